@@ -8,5 +8,10 @@ chapters:
   - file: notebooks/attention
   - file: notebooks/gaze
   - file: notebooks/likeness
+  - file: notebooks/bounds
+  - file: notebooks/learning
+  - file: notebooks/faithfulness
   - file: notebooks/models
+  - file: notebooks/robustness
   - file: notebooks/relations
+  - file: notebooks/verdicts

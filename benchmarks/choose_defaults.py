@@ -11,11 +11,12 @@ from itertools import product
 from typing import get_args
 
 import numpy as np
-from scipy.stats import mannwhitneyu, sem
+from scipy.stats import sem
 
 from lookalike import Edition, Variant, explain, read_image
 from lookalike.attention.variants import RiseEdges, RiseFill, RiseScore, ScoreCamWeights
 from lookalike.images import read_rgb
+from lookalike.metrics import auc
 
 UNREPORTED_SEED = 9001  # No edition that the project builds or quotes uses it.
 RUNS, LESIONS = 6, 4
@@ -32,7 +33,7 @@ for run, network in edition.learning.networks.items():
 def area(method, variant, name):
     values = explain(cases[name], read_image(files[name]), [method], masks=edition.settings.masks, variant=variant)
     inside = read_rgb(masks[name])[..., 0] > 0
-    return mannwhitneyu(values[method][inside], values[method][~inside]).statistic / inside.sum() / (~inside).sum()
+    return auc(values[method][inside], values[method][~inside]).mean()
 
 
 candidates = [("score_cam", [weights], Variant(weights)) for weights in get_args(ScoreCamWeights)]

@@ -67,6 +67,7 @@ page.show(
     attention.gallery(edition),
     "Images drawn by lot, not picked for their maps. Each map runs from its own lowest value (purple) to its "
     f"highest (yellow), so compare places, not brightness.{outline_note(edition)}",
+    paper="fig2",
 )
 
 # %% [markdown] tags=["needs-maps"]

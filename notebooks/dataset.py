@@ -37,6 +37,9 @@ from lookalike.figures import charts
 edition = Edition(study, scale, seed=seed, expert_accuracy=expert_accuracy, **settings)
 page = Page(edition, results, needs=["gaze", "answers"])
 
+# %%
+page.show(dataset.procedure(edition), "The procedure, from the study's file and this edition's settings.", paper="fig1")
+
 # %% [markdown]
 # ## Images and labels
 
@@ -46,6 +49,9 @@ page.show(dataset.examples(edition), f"Test images of each label, drawn by lot.{
 # %%
 page.show(dataset.splits(edition))
 page.keep("images", dataset.counts(edition))
+
+# %%
+page.show(dataset.label_shares(edition), "The labels of all the study's test images.", paper="stimuli")
 
 # %% [markdown] tags=["needs-answers"]
 # ## Votes

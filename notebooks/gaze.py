@@ -32,8 +32,9 @@ results = None  # a folder for the tables, as CSV
 # %%
 from lookalike import Edition
 from lookalike.chapters import gaze
+from lookalike.chapters.common import counterparts
 from lookalike.chapters.page import Page
-from lookalike.figures import charts
+from lookalike.figures import charts, curves
 
 edition = Edition(study, scale, seed=seed, sigma=sigma, points=points, skip_first=skip_first, **settings)
 page = Page(edition, results, needs=["gaze"])
@@ -64,6 +65,7 @@ groups, labels = edition.panel.groups, edition.study.labels.classes
 page.show(
     charts.observer_means(edition.gaze.trials, ["dispersion", "distance"], groups, labels),
     "Each line is one observer's mean over the images of each label. The chapter on mixed models tests them.",
+    paper="fig3",
 )
 page.keep("gaze_trials", edition.gaze.trials)
 
@@ -89,12 +91,43 @@ page.keep("agreement", edition.gaze.agreement)
 page.keep("leave_one_out", edition.gaze.leave_one_out)
 
 references = [f"Map of {group}" for group in groups]
-for metric in ("NSS", "CC"):
+for metric, item in (("NSS", "fig4"), ("CC", "figB1")):
     page.show(
         charts.intervals(means.filter(measure=metric.lower()), "reference", references, groups, labels, metric),
         f"Mean {metric} of each group's members (colour) against each group's map (row), with 95% intervals.",
+        paper=item,
     )
 
 # %% [markdown] tags=["needs-gaze"]
-# The intervals resample observers and images, but hold the reference maps fixed. Observers share those maps, so
-# their scores are not independent: read these charts as a description, not as a test.
+# ## Do the groups differ in agreement?
+#
+# Those intervals resample observers and images, but hold the reference maps fixed. Observers share those maps, so
+# their scores are not independent, and a mixed model finds too much in them. The test here deals the observers
+# afresh into groups of the same sizes, rebuilds every reference, and asks how often a deal gives as large a
+# difference. Its interval is the estimate, give or take the size that 5% of deals reach.
+
+# %% tags=["needs-gaze"]
+page.show(gaze.permutation_tests(edition))
+page.keep("agreement_tests", edition.agreement.tests)
+
+# %% tags=["needs-gaze"]
+sizes = edition.agreement.effect_sizes
+if sizes is not None:
+    page.show(gaze.effect_sizes(edition, sizes), f"Cohen's d between kinds of agreement. {counterparts(edition)}")
+page.keep("agreement_effect_sizes", sizes)
+
+# %% [markdown] tags=["needs-gaze"]
+# ## How many observers make a map?
+#
+# One observer is left out, and their map is compared with the mean map of one other, then two, and so on. Where the
+# curve is flat, more observers would change the group's map little. That says nothing of how many it takes to tell
+# two groups apart, which the chapter on robustness works out.
+
+# %% tags=["needs-gaze"]
+page.show(gaze.saturation(edition))
+page.show(
+    curves.saturation(edition.agreement.saturation),
+    "The reference group. Each grey line adds the others in an order drawn by lot, and the black one is their mean.",
+    paper="figB2",
+)
+page.keep("saturation", edition.agreement.saturation)

@@ -31,9 +31,11 @@ results = None  # a folder for the tables, as CSV
 
 # %%
 from lookalike import Edition
-from lookalike.chapters import likeness
+from lookalike.chapters import likeness, training
+from lookalike.chapters.common import counterparts
 from lookalike.chapters.page import Page
 from lookalike.figures import charts
+from lookalike.figures.names import shown
 
 edition = Edition(study, scale, seed=seed, network=network, sigma=sigma, variant=variant, **settings)
 page = Page(edition, results, needs=["gaze", "maps"])
@@ -49,11 +51,12 @@ page = Page(edition, results, needs=["gaze", "maps"])
 widest, everything = edition.likeness.widest, edition.attention.methods
 means = edition.likeness.means(widest)
 page.show(likeness.verdict(edition, widest))
-for metric in ("nss", "cc"):
+for metric, item in (("nss", "fig5"), ("cc", "fig6")):
     page.show(
         likeness.chart(edition, means, metric),
         f"Mean {metric.upper()} on {likeness.images_in(edition, widest)} images, for the methods that explained "
         "the most. The 95% intervals resample observers and images.",
+        paper=item,
     )
 page.keep("scores", edition.likeness.scores)
 page.keep("likeness", means)
@@ -68,6 +71,64 @@ if everything != widest:
             f"Mean {metric.upper()} of all methods on those images.",
         )
     page.keep("likeness_all_methods", all_means)
+
+# %% [markdown] tags=["needs-gaze", "needs-maps"]
+# ## Ranking
+
+# %% tags=["needs-gaze", "needs-maps"]
+ranking = edition.likeness.ranking(widest)
+page.show(
+    likeness.ranking(edition, ranking),
+    "Against the reference group, over all labels, with 95% intervals. The closing chapter tests the order.",
+    paper="ranking",
+)
+page.keep("ranking", ranking)
+
+# %% [markdown] tags=["needs-gaze", "needs-maps"]
+# ## Shared variance
+#
+# A squared CC is the share of one map's variance that another accounts for. People do not share all of it with each
+# other, so the last rows of each label divide the machine's share by that of another person.
+
+# %% tags=["needs-gaze", "needs-maps"]
+shared = edition.likeness.shared_variance()
+page.show(
+    likeness.shared_variance(edition, shared),
+    f"Mean squared CC. The machine is {shown(widest[0])}. {counterparts(edition)}",
+    paper="table1",
+)
+page.keep("shared_variance", shared)
+
+# %% [markdown] tags=["needs-gaze", "needs-network"]
+# ## Other networks
+
+# %% tags=["needs-gaze", "needs-network"]
+for name, other in list(edition.lineup.likeness.items())[1:]:
+    other_means = other.means(other.attention.methods)
+    for metric in ("nss", "cc"):
+        page.show(
+            likeness.chart(edition, other_means, metric),
+            f"{shown(name)}: mean {metric.upper()} on up to {len(other.attention.images)} images, with 95% intervals.",
+            paper="figC2" if metric == "cc" else None,
+        )
+    page.keep(f"scores_{name}", other.scores)
+page.show(likeness.other_networks(edition) + training.absent_networks(edition))
+
+# %% [markdown] tags=["needs-gaze", "needs-network"]
+# ## When the network is wrong
+#
+# A network that misses a finding may have failed to look at it, or have looked and judged it harmless. If its map is
+# as close to gaze on false negatives as on true positives, the second is likelier. Mind that a map explains the
+# predicted class, so on a false negative it explains the wrong one.
+
+# %% tags=["needs-gaze", "needs-network"]
+outcomes = likeness.outcome_means(edition)
+page.show(
+    likeness.outcome_chart(edition, outcomes),
+    "Mean NSS by the outcome of each run's answer, with 95% intervals. An image can have two outcomes in two runs.",
+    paper="figG1",
+)
+page.keep("likeness_by_outcome", outcomes)
 
 # %% [markdown] tags=["needs-gaze", "needs-maps"]
 # ## Observer by observer
@@ -99,4 +160,4 @@ page.keep("constant_maps", edition.likeness.undefined)
 
 # %% [markdown] tags=["needs-gaze", "needs-maps"]
 # Likeness to gaze is not faithfulness. A map can look human and still misdescribe the network, and a network can be
-# right for reasons that no one looks at.
+# right for reasons that no one looks at. A later chapter tests that.

@@ -33,7 +33,10 @@ results = None  # a folder for the tables, as CSV
 # %%
 from lookalike import Edition
 from lookalike.chapters import models
+from lookalike.chapters.common import counterparts
 from lookalike.chapters.page import Page
+from lookalike.figures.html import folded
+from lookalike.pipeline.replication import papers_tests
 
 edition = Edition(study, scale, seed=seed, network=network, sigma=sigma, variant=variant, **settings)
 page = Page(edition, results, needs=["gaze"])
@@ -57,6 +60,7 @@ page = Page(edition, results, needs=["gaze"])
 # %% tags=["needs-gaze"]
 page.show(models.verdict(edition))
 page.keep("contrasts", edition.models.contrasts)
+page.keep("all_contrasts", edition.models.all_contrasts)
 
 # %% tags=["needs-gaze"]
 for metric in ("nss", "cc"):
@@ -70,7 +74,8 @@ page.show(models.contrasts(edition))
 
 # %% [markdown] tags=["needs-gaze"]
 # "Undecided" does not mean "equal". The interval shows how large a difference the data still allow.
-#
+
+# %% [markdown] tags=["needs-gaze"]
 # ## Beside the paper's model
 #
 # The attention paper fits random intercepts alone, and stacks the scores of all its runs as if each were a new
@@ -84,7 +89,38 @@ page.show(models.contrasts(edition))
 # %% tags=["needs-gaze"]
 page.show(models.against_the_paper(edition))
 page.keep("tests", edition.models.tests)
+page.keep("all_tests", edition.models.all_tests)
 page.keep("paper_model", edition.models.paper_coefficients)
+
+# %% [markdown] tags=["needs-gaze"]
+# ## The paper's tests, one by one
+#
+# Each $t$ comes from the paper's model and has the paper's sign, so it is negative where the reference group scores
+# higher. In that model "Label" is the effect in the reference group, and "Group" the effect on negative images. The
+# last two effects of an outcome come from a model of one label's images. Our own p value is for the deciding test,
+# with effects averaged over the other factor, and neither is corrected.
+#
+# Cohen's $d$ is a difference over the pooled SD of trials: positive images minus negative, or the reference group
+# minus the rest. Its interval resamples observers and images. Where a study has more than two groups or labels, the
+# others are pooled.
+
+# %% tags=["needs-gaze"]
+tests = papers_tests(edition)
+page.show(models.replication(edition, tests), counterparts(edition), paper="tests")
+page.show(folded("The same for every other outcome", models.replication(edition, tests, covariate=None)))
+page.keep("papers_tests", tests)
+
+# %% [markdown] tags=["needs-gaze", "needs-maps"]
+# ## With dispersion held equal
+#
+# Gaze that stays on one spot can score higher for that reason alone. So each trial's dispersion joins the model.
+
+# %% tags=["needs-gaze", "needs-maps"]
+if (chart := models.chart(edition, "nss", covariate=True)) is not None:
+    page.show(chart, "Differences in NSS at equal dispersion. A filled dot stands after Holm's correction.")
+page.show(
+    models.replication(edition, tests, covariate=True), "The paper's tests with that covariate.", paper="covariate"
+)
 
 # %% [markdown] tags=["needs-gaze"]
 # ## Did the fits behave?

@@ -75,3 +75,37 @@ page.show(
 page.show(training.verdict(edition) + training.performance(edition))
 page.keep("network_performance", edition.learning.performance)
 page.keep("predictions", edition.learning.predictions)
+
+# %% [markdown] tags=["needs-network"]
+# ## Networks beside observers
+
+# %% tags=["needs-network"]
+page.show(training.other_networks(edition) + training.absent_networks(edition))
+page.show(
+    training.everyone(edition),
+    "Everyone who answered, by accuracy. A network's figures are means over its runs. The published accuracies are "
+    "on the paper's own eye-tracking images.",
+    paper="tableA1",
+)
+page.keep("networks", edition.lineup.performance)
+
+# %% [markdown] tags=["needs-training"]
+# ## Does the test leak?
+#
+# A video's neighbouring frames are almost the same picture. If one is in training and the next in the test, the
+# network can score by memory. So each test image is set against every image that was used in learning, mirrored and
+# turned too, by the correlation of small thumbnails with their lighting taken out.
+
+# %% tags=["needs-training"]
+page.show(training.leakage(edition))
+page.show(
+    training.nearest_pairs(edition),
+    "Pairs with their similarity: the closest, and those nearest to the limit. If the limit looks wrong for this "
+    "study, change the setting duplicate_from.",
+)
+page.keep("near_duplicates", edition.leakage.nearest)
+page.keep("accuracy_without_duplicates", edition.leakage.accuracy)
+
+# %% [markdown] tags=["needs-training"]
+# Leaving images out also changes the mix of labels, so a small shift in accuracy proves little. And frames of one
+# patient can leak without looking alike: only a split by patient rules that out.

@@ -97,7 +97,7 @@ def test_the_cost_estimate_follows_the_settings():
             re.search(r"([\d,]+) forward", describe_cost(Edition(scale="smoke", masks=masks)))[1].replace(",", "")
         )
 
-    assert passes(1100) - passes(100) == 4 * 1000
+    assert passes(1100) - passes(100) == (4 + 3) * 1000  # four images, and one at three depths
 
 
 def test_requirements_pin_what_the_project_declares():

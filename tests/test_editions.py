@@ -3,17 +3,41 @@
 import shutil
 import time
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+import yaml
 from helpers import ROOT, append, edit, output, python
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 pytestmark = pytest.mark.slow
 
-PAGES = ["dataset", "training", "attention", "gaze", "likeness", "models", "relations"]
+PAGES = [Path(entry["file"]).name for entry in yaml.safe_load((ROOT / "_toc.yml").read_text())["chapters"]]
+# The attention paper's figures and tables, written out here so that none can be dropped along with its entry.
+TO_REGENERATE = {
+    "Fig. 1",
+    "Fig. 2",
+    "Stimuli",
+    "Table A1",
+    "Fig. 3",
+    "Fig. 4",
+    "Fig. B1",
+    "Fig. B2",
+    "Table 1",
+    "Fig. 5 and C1",
+    "Fig. 6",
+    "Fig. C2 and C3",
+    "Mixed models",
+    "Dispersion as a covariate",
+    "Fig. 7",
+    "Fig. E1 to E3",
+    "Tables F1 and F2",
+    "Fig. G1",
+    "Ranking",
+}
 
 
 def start(study, out, *more, **environment):
@@ -67,8 +91,28 @@ def test_every_page_draws_offline_and_says_that_it_is_simulated(phantom, visit):
         expect(page.locator("article")).to_contain_text("Built at smoke scale")
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         charts, formulas = charts + page.locator(".lk-chart").count(), formulas + page.locator(".math").count()
-    assert charts >= 12 and formulas >= 5
+    assert charts >= 30 and formulas >= 5
     expect(visit(phantom, "index").locator("article")).to_contain_text("make book STUDY=osie")
+
+
+def test_every_figure_and_table_of_the_attention_paper_is_drawn_beside_its_published_values(phantom, visit):
+    drawn = """note => {
+        const output = note.closest('.output');
+        const figure = output.querySelector('table, .lk-grid, .lk-flow') ? output : output.previousElementSibling;
+        return figure.querySelectorAll('td, .lk-heat, .lk-flow li, .role-mark > *').length;
+    }"""
+    found = set()
+    for name in PAGES:
+        for note in visit(phantom, name).locator(".lk-paper").all():
+            heading, _, published = note.inner_text().partition(". Published: ")
+            assert published and note.evaluate(drawn) >= 4, heading
+            found.add(heading.removeprefix("Attention paper, "))
+    assert found == TO_REGENERATE
+
+
+def test_a_network_that_is_left_out_is_named_with_the_command_that_adds_it(phantom, visit):
+    for name in ("training", "likeness", "learning"):
+        expect(visit(phantom, name).locator(".lk-notice")).to_contain_text('SET="other_networks=resnet34,vgg19"')
 
 
 def test_every_control_of_the_explorer_changes_what_it_should(phantom, visit):
@@ -136,7 +180,7 @@ def test_users_text_stays_text_and_what_is_missing_is_said(own_study, tmp_path, 
     for chapter in ["index", *PAGES]:
         page = visit(tmp_path / "out", chapter)
         expect(page.locator(".bd-header-announcement")).to_have_text(f"{name} · Real data. Private: do not publish.")
-        if chapter in ("dataset", "attention", "gaze", "likeness", "models"):
+        if chapter in ("dataset", "attention", "gaze", "likeness", "bounds", "models", "robustness"):
             expect(page.locator("article")).to_contain_text(name)
     expect(visit(tmp_path / "out", "training").locator("article")).to_contain_text("This study has no training set")
     assert "'=<img" in (tmp_path / "out" / "results" / "observers.csv").read_text()

@@ -6,11 +6,15 @@ import polars as pl
 import pytest
 import torch
 from scipy.ndimage import gaussian_filter
+from scipy.stats import entropy
+from sklearn.metrics import roc_auc_score
 
 from lookalike import Edition, LookalikeError, score_maps
+from lookalike.baselines import elsewhere_table, peer_table
+from lookalike.gaze.agreement import Overlaps, leave_one_out, measure_overlaps
 from lookalike.gaze.maps import ImageGaze
-from lookalike.gaze.measures import group_agreement, leave_one_out
-from lookalike.metrics import cc
+from lookalike.gaze.scorer import ALL_METRICS
+from lookalike.metrics import cc, density, kl, sim
 from lookalike.rasters import rasterise
 
 
@@ -60,10 +64,11 @@ def test_scores_without_rasters_equal_scipys_blur(seed):
     assert found["nss"].to_list() == pytest.approx([nss(values, *pixels(mine)) for mine in own])
 
     others = [np.delete(maps, i, axis=0).mean(axis=0) for i in range(4)]
-    found = leave_one_out(points, pl.DataFrame({"image": "i", "height": shape[0], "width": shape[1], "sigma": sigma}))
+    image = pl.DataFrame({"image": "i", "height": shape[0], "width": shape[1], "sigma": sigma})
+    found = leave_one_out(Overlaps(**measure_overlaps(points, image)), list("0123"))
     assert found["cc"].to_list() == pytest.approx(list(map(cc, others, maps)), abs=1e-6)
     assert found["nss"].to_list() == pytest.approx([nss(others[i], *pixels(own[i])) for i in range(4)], abs=1e-6)
-    assert ImageGaze(points, shape, sigma).raster(["1", "2", "3"]) == pytest.approx(others[0], abs=1e-6 * maps.max())
+    assert ImageGaze(points, shape, sigma).rasters == pytest.approx(maps, abs=1e-9 * maps.max())
 
 
 def test_the_definitions_give_pysaliencys_values(real):
@@ -72,15 +77,67 @@ def test_the_definitions_give_pysaliencys_values(real):
     model = np.exp(-0.5 * ((x - 20) ** 2 + (y - 20) ** 2) / np.sqrt(40**2 + 40**2))
     fixations = pl.DataFrame(case["fixations"])
     each_alone = fixations.with_row_index("observer")  # pysaliency counts a repeated pixel each time.
-    assert score_maps({"0": model, "1": model}, each_alone, sigma=10)["nss"].mean() == pytest.approx(
-        case["expected"]["nss"]
-    )
-    correlations = []
+    found, expected = score_maps({"0": model, "1": model}, each_alone, 10, ALL_METRICS), case["expected"]
+    assert found["nss"].mean() == pytest.approx(expected["nss"])
+    assert found["auc"].mean() == pytest.approx(expected["auc_uniform"])
+    even, humans = np.full((40, 40), 1 / 1600), []
     for points in fixations.partition_by("image"):
         raster = np.zeros((40, 40))
         raster[pixels(points)] = 1
-        correlations.append(cc(model, gaussian_filter(raster, 10)))
-    assert np.mean(correlations) == pytest.approx(case["expected"]["cc"], abs=1e-6)
+        humans.append(density(gaussian_filter(raster, 10)))
+    assert np.mean([cc(model, human) for human in humans]) == pytest.approx(expected["cc"], abs=1e-6)
+    assert sim(np.array(humans), density(model)).mean() == pytest.approx(expected["sim"], abs=1e-6)
+    assert sim(density(model), even) == pytest.approx(expected["sim_vs_uniform"], abs=1e-5)
+    assert np.mean([kl(even, human) for human in humans]) == pytest.approx(expected["kl_uniform_as_truth"])
+    assert found["sauc"].to_list() == pytest.approx(expected["shuffled_auc_per_fixation"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_further_metrics_equal_scikit_learns_and_scipys(seed):
+    """The other image is half the size, so its pixel centres fall on this one's odd rows and columns."""
+    random, shape, sigma = np.random.default_rng(seed), (128, 256), 9
+    values = (random.random(shape) * 20).round() + 1 - 5 * (seed % 2)  # with ties, and at times below 0
+    points, other = random_looks(random, shape), random_looks(random, (64, 128)).with_columns(image=pl.lit("j"))
+    maps = {"i": values, "j": np.eye(64, 128)}
+    found = score_maps(maps, pl.concat([points, other]), sigma, ALL_METRICS).filter(image="i")
+
+    rows, columns = pixels(other)
+    elsewhere = values[2 * rows + 1, 2 * columns + 1]
+    predicted = values - min(values.min(), 0)
+    predicted /= predicted.sum()
+    counts = np.zeros((128, 128))
+    np.add.at(counts, (2 * rows + 1, columns), 1)
+    habits = rasterise(counts, shape, sigma)
+    for row, mine in zip(found.to_dicts(), points.partition_by("observer"), strict=True):
+        fixated, truth = values[pixels(mine)], scipy_map(mine, shape, sigma)
+        for metric, negatives in (("auc", values.ravel()), ("sauc", elsewhere)):
+            area = roc_auc_score([1] * len(fixated) + [0] * len(negatives), [*fixated, *negatives])
+            assert row[metric] == pytest.approx(area)
+        assert row["sim"] == pytest.approx(1 - np.abs(truth - predicted).sum() / 2)
+        assert row["kl"] == pytest.approx(entropy(truth.ravel(), predicted.ravel() + 2.2204e-16), abs=1e-6)
+        ours, theirs = (0.99 * p[pixels(mine)] / p.sum() + 0.01 / p.size for p in (predicted, habits))
+        assert row["ig"] == pytest.approx(np.log2(ours / theirs).mean())
+
+
+def test_with_one_image_the_metrics_that_need_others_are_null():
+    found = score_maps({"i": np.eye(48, 80)}, looks([3], [3]), 2, ["auc", "sauc", "ig"])
+    assert found.select(pl.col("auc", "sauc", "ig").is_null()).row(0) == (False, True, True)
+
+
+def test_the_floor_never_sees_its_own_image_and_the_ceiling_never_its_own_observer():
+    spots = {"i": 15.0, "j": 65.0, "k": 65.0}
+    points = pl.concat(looks([x], [20.0], o).with_columns(image=pl.lit(i)) for i, x in spots.items() for o in "abc")
+    points = pl.concat([points, looks([40.0], [40.0], "stray")])
+    images = pl.DataFrame({"image": list(spots), "width": 80, "height": 48, "sigma": 2.0, "blur": 0.0})
+    floor, ceiling = (step(["i", "j"], points, images, ALL_METRICS) for step in (elsewhere_table, peer_table))
+    assert floor.filter(image="i")["nss"].max() < 0 < floor.filter(image="j")["nss"].min()
+    assert floor["ig"].abs().max() < 1e-9
+    assert ceiling.filter(observer="stray")["nss"].item() < 0
+    assert ceiling.filter(image="j").select(pl.col("cc", "sim", "kl").mean()).row(0) == pytest.approx(
+        (1, 1, 0), abs=1e-6
+    )
+    quick = leave_one_out(Overlaps(**measure_overlaps(points, images[:2])), ["a", "b", "c", "stray"])
+    assert ceiling["nss"].to_list() == pytest.approx(quick["nss"].to_list(), abs=1e-5)
 
 
 def test_leave_one_out_on_osie_equals_the_reference(real):
@@ -98,7 +155,7 @@ def test_leave_one_out_on_osie_equals_the_reference(real):
 
 def test_a_constant_map_has_no_score_even_once_it_is_blurred():
     flat = rasterise(np.full((4, 4), 0.1, np.float32), (48, 80), blur=5)
-    assert score_maps({"i": flat}, looks([3], [4]), sigma=2).select("nss", "cc").rows() == [(None, None)]
+    assert score_maps({"i": flat}, looks([3], [4]), 2, ALL_METRICS).select(ALL_METRICS).rows() == [(None,) * 7]
 
 
 def test_points_off_the_image_are_counted_and_observers_stay_text():
@@ -126,13 +183,3 @@ def test_resizing_and_blurring_equal_torch_and_scipy(source):
     assert rasterise(values, (48, 80), 3) == pytest.approx(
         gaussian_filter(resized[0, 0], 3, mode="constant", truncate=9)
     )
-
-
-def test_references_have_equal_size_and_never_hold_the_observer():
-    """Everyone looks at a place of their own, so only a reference that held the observer could predict them."""
-    points = pl.concat(looks([10.0 + 20 * o], [20.0], str(o)) for o in range(8))
-    groups = {str(o): "few" if o < 3 else "many" for o in range(8)}
-    found = group_agreement(points, pl.DataFrame({"image": "i", "width": 160, "height": 40, "sigma": 1.5}), groups, 0)
-    assert set(found["members"]) == {2}
-    assert found["nss"].max() < 0
-    assert found["nss"].to_list() == pytest.approx([found["nss"][0]] * 16)  # It would differ with the size.

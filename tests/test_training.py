@@ -7,6 +7,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from lookalike import Classifier, Edition, LookalikeError, networks, training
+from lookalike.chapters.training import absent_networks
 from lookalike.pixels import read_resized
 from lookalike.study.catalogue import paths
 
@@ -19,9 +20,11 @@ def last_tensors(edition):
     return load_file(training.checkpoint_path(edition.learning.runs[1], edition.settings.epochs))
 
 
-@pytest.mark.parametrize("trained", ["last", "all"])
-def test_a_resumed_run_equals_an_unbroken_one(trained, tmp_path, monkeypatch):
-    unbroken = last_tensors(small(trained=trained))
+@pytest.mark.parametrize(
+    "recipe", [{}, {"trained": "all"}, {"trained": "all", "schedule": "cosine", "jitter": True, "precision": "mixed"}]
+)
+def test_a_resumed_run_equals_an_unbroken_one(recipe, tmp_path, monkeypatch):
+    unbroken = last_tensors(small(**recipe))
     monkeypatch.setenv("LOOKALIKE_STORE", str(tmp_path))
     fit_epoch, epochs = training._Learner.fit_epoch, []
 
@@ -33,8 +36,8 @@ def test_a_resumed_run_equals_an_unbroken_one(trained, tmp_path, monkeypatch):
 
     monkeypatch.setattr(training._Learner, "fit_epoch", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        last_tensors(small(trained=trained))
-    resumed = last_tensors(small(trained=trained))
+        last_tensors(small(**recipe))
+    resumed = last_tensors(small(**recipe))
     assert epochs == [1, 2, 2]
     assert all(torch.equal(resumed[name], tensor) for name, tensor in unbroken.items())
 
@@ -115,3 +118,33 @@ def test_vgg16_is_fine_tuned_from_timms_weights():
         "classifier.6",
     }
     assert edition.learning.curves["accuracy"][1] == edition.learning.performance["accuracy"][0]
+
+
+def test_five_runs_set_aside_five_different_fifths():
+    splits = [small().learning._split(run) for run in range(1, 6)]
+    assert sorted(row for _, stopping in splits for row in stopping.rows) == list(range(40))
+    assert all(sorted([*learning.rows, *stopping.rows]) == list(range(40)) for learning, stopping in splits)
+
+
+def test_the_cosine_schedule_rises_for_an_epoch_and_ends_at_0():
+    recipe = training.Recipe((), 1, 100, 1, 0.1, 4, 0, 1, "cosine")
+    rates = [training.learning_rate(recipe, done) for done in (0, 0.5, 1, 50, 100)]
+    assert rates == pytest.approx([0, 0.05, 0.1, 0.05, 0], abs=1e-4)
+
+
+def test_jitter_is_refused_where_it_could_do_nothing():
+    with pytest.raises(LookalikeError, match="jitter needs trained=all"):
+        small(jitter=True)
+
+
+def test_a_further_network_whose_weights_cannot_be_had_is_left_out_and_the_page_says_how_to_get_them(monkeypatch):
+    def refuse(*_):
+        raise FileNotFoundError
+
+    monkeypatch.setattr(networks, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(networks, "hf_hub_download", refuse)
+    edition = small(other_networks="VGG19")
+    assert list(edition.lineup.attention) == ["resnet18"]
+    assert "hf download timm/vgg19.tv_in1k" in absent_networks(edition)
+    with pytest.raises(LookalikeError, match="Did you mean 'vgg1"):
+        small(other_networks="resnet34,vgg17")

@@ -26,6 +26,9 @@ from lookalike.networks import (
 )
 from lookalike.pixels import resize
 
+#: The class to explain: one for all images, one for each, or None for the predicted ones.
+Target = int | Tensor | None
+
 
 class Classifier:
     """Takes RGB images (N, 3, H, W) in [0, 1], so that black is black, and gives class scores.
@@ -61,7 +64,7 @@ class Classifier:
         """A checkpoint that lookalike's training wrote."""
         found = Checkpoint.read(Path(checkpoint))
         layer = ARCHITECTURES[found.network].layer
-        return Classifier(_folded(found.module()), layer, MEAN, STD, found.size, found.classes)
+        return Classifier(folded(found.module()), layer, MEAN, STD, found.size, found.classes)
 
     @staticmethod
     def from_weights(
@@ -73,7 +76,7 @@ class Classifier:
         classes: Sequence[str] | None = None,
     ) -> "Classifier":
         """A whole torchvision state dict, saved as safetensors."""
-        module = _folded(assemble(network, read_tensors(Path(weights))))
+        module = folded(assemble(network, read_tensors(Path(weights))))
         return Classifier(module, ARCHITECTURES[network].layer, mean, std, size, classes)
 
     @staticmethod
@@ -129,7 +132,7 @@ class _FunctionClassifier(Classifier):
         return self.probabilities(images).clamp(min=1e-300).log()
 
 
-def _folded(module: nn.Module) -> nn.Module:
+def folded(module: nn.Module) -> nn.Module:
     """The same function with fewer operations, for the architectures in which a batch norm follows its conv."""
     for parent in list(module.modules()):
         for (conv_name, conv), (norm_name, norm) in pairwise(list(parent.named_children())):
@@ -150,10 +153,12 @@ def checked_images(images: Any) -> Tensor:
     return batch
 
 
-def class_of(scores: Tensor, target: int | None) -> Tensor:
+def class_of(scores: Tensor, target: Target) -> Tensor:
     """The class to explain for each row of scores: `target`, or else the predicted one."""
     if target is None:
         return scores.argmax(dim=1)
+    if isinstance(target, Tensor) and target.shape == scores.shape[:1]:
+        return target.to(scores.device)
     if not 0 <= target < scores.shape[1]:
         raise LookalikeError(f"target must be a class from 0 to {scores.shape[1] - 1}, not {target}.")
     return torch.full((len(scores),), int(target), device=scores.device)

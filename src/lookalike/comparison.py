@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
+from lookalike.attention.variants import BLURRED
 from lookalike.errors import LookalikeError, require_known
+from lookalike.gaze.elsewhere import Elsewhere
 from lookalike.gaze.geometry import on_image
-from lookalike.gaze.maps import ImageGaze
-from lookalike.gaze.measures import each_image
-from lookalike.rasters import Floats, gaussians, rasterise
+from lookalike.gaze.maps import each_image
+from lookalike.gaze.scorer import ALL_METRICS, METRICS, Scorer
+from lookalike.rasters import rasterise
 from lookalike.tables import as_frame
-
-METRICS = ("nss", "cc")
 
 
 def score_maps(
@@ -27,9 +27,12 @@ def score_maps(
     Each map is (H, W), at its image's size. `fixations` (polars or pandas) has observer, image, x and y, and
     `sigma` is the gaze blur, all in image pixels. `dropped` counts fixations that are missing or off the image.
     Scores are null for a constant map, and for an observer with no fixation left.
+
+    The metrics are nss, cc, auc, sauc (shuffled AUC), sim, kl and ig (information gain, in bits). sauc and ig set a
+    map against the gaze on the other images in `maps`, and are null if there is none.
     """
     for metric in metrics:
-        require_known("metric", metric, METRICS)
+        require_known("metric", metric, ALL_METRICS)
     if not 0 < sigma < math.inf:
         raise LookalikeError(f"sigma must be a positive number of pixels, not {sigma}.")
     table = as_frame(fixations)
@@ -42,19 +45,16 @@ def score_maps(
     if len(unseen) == len(maps):
         raise LookalikeError(f"No map is named as an image of the fixations is, such as {list(by_image)[:3]}.")
 
-    scored = []
-    for name in (name for name in maps if (name,) in by_image):
-        values = checked_map(name, maps[name])
-        height, width = values.shape
-        points = by_image[name,].with_columns(kept=on_image(width, height))
-        trials = points.group_by("image", "observer").agg(dropped=(~pl.col("kept")).sum()).sort("observer")
-        if points["kept"].any():
-            gaze = ImageGaze(points.filter("kept"), (height, width), sigma)
-            scores = pl.DataFrame({"observer": gaze.observers, **gaze.score(values)})
-        else:
-            scores = pl.DataFrame(schema={"observer": pl.String} | dict.fromkeys(METRICS, pl.Float64))
-        scored.append(trials.join(scores, on="observer", how="left", maintain_order="left"))
-    return pl.concat(scored).select("image", "observer", *metrics, "dropped").fill_nan(None)
+    arrays = {name: checked_map(name, maps[name]) for name in maps if (name,) in by_image}
+    sizes = [(name, values.shape[1], values.shape[0], sigma) for name, values in arrays.items()]
+    images = pl.DataFrame(sizes, ["image", "width", "height", "sigma"], orient="row").with_columns(blur=0)
+    points = table.join(images.with_row_index(), on="image").with_columns(
+        kept=on_image(pl.col("width"), pl.col("height"))
+    )
+    trials = points.group_by("index", "image", "observer").agg(dropped=(~pl.col("kept")).sum())
+    scores = score_table(as_predictors({"": arrays}, 0), points.filter("kept").select(table.columns), images, metrics)
+    scored = trials.join(scores, on=["image", "observer"], how="left").sort("index", "observer")
+    return scored.select("image", "observer", *metrics, "dropped")
 
 
 def checked_map(name: str, values: ArrayLike) -> NDArray[np.floating]:
@@ -64,23 +64,32 @@ def checked_map(name: str, values: ArrayLike) -> NDArray[np.floating]:
     return array if array.dtype in (np.float32, np.float64) else array.astype(np.float64)
 
 
-def centre_map() -> Floats:
-    """A baseline that knows nothing of the image: a central Gaussian, with SDs a quarter of each side."""
-    profile = gaussians(128, np.array([63.5]), 32)
-    return profile @ profile.T
+def as_predictors(maps: Mapping[str, Mapping[str, Any]], run: int, prefix: str = "") -> list[dict[str, Any]]:
+    """{method: {image: array}} in the form that `score_table` takes."""
+    return [{"method": prefix + m, "run": run, "blurred": m in BLURRED, "maps": found} for m, found in maps.items()]
 
 
-def score_table(predictors: Sequence[dict[str, Any]], points: pl.DataFrame, images: pl.DataFrame) -> pl.DataFrame:
-    """image, observer, method, run, nss, cc. `images` also has `blur`, in image pixels.
+def score_table(
+    predictors: Sequence[dict[str, Any]], points: pl.DataFrame, images: pl.DataFrame, metrics: Sequence[str] = METRICS
+) -> pl.DataFrame:
+    """image, observer, method, run and the metrics. `images` has image, width, height, sigma and blur.
 
-    A predictor has `method`, `run`, `blurred` and `maps`, {image: array}. Maps of any resolution are
-    resized to their image here.
+    A predictor has `method`, `run`, `blurred` and `maps`, {image: array}. Maps of any resolution are resized to
+    their image here. Images without a map count only as other images, for shuffled AUC and information gain.
     """
     blur = dict(images.select("image", "blur").rows())
-    tables = []
-    for image, gaze in each_image(points, images, "Scoring maps, in images"):
+    elsewhere = Elsewhere(points, images)
+    mapped = images.filter(pl.col("image").is_in(list({name for p in predictors for name in p["maps"]})))
+    tables = [no_scores(metrics)]
+    for image, gaze in each_image(points, mapped, "Scoring maps, in images"):
+        scorer = Scorer(image, gaze, elsewhere)
         for predictor in (predictor for predictor in predictors if image in predictor["maps"]):
             values = rasterise(predictor["maps"][image], gaze.shape, blur[image] * predictor["blurred"])
             about = {"image": image, "observer": gaze.observers, "method": predictor["method"]}
-            tables.append(pl.DataFrame(about | {"run": predictor["run"]} | gaze.score(values)))
-    return pl.concat(tables, rechunk=True).fill_nan(None)
+            tables.append(pl.DataFrame(about | {"run": predictor["run"]} | scorer.score(values, metrics)))
+    return pl.concat(tables, how="vertical_relaxed", rechunk=True).fill_nan(None)
+
+
+def no_scores(metrics: Sequence[str]) -> pl.DataFrame:
+    text = dict.fromkeys(["image", "observer", "method"], pl.String)
+    return pl.DataFrame(schema={**text, "run": pl.Int32, **dict.fromkeys(metrics, pl.Float64)})

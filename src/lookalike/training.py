@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
+from torchvision.transforms import v2
 
 from lookalike.networks import ARCHITECTURES, Checkpoint, assemble, normalise, read_tensors, split_last_stage
 from lookalike.pixels import read_resized
@@ -20,6 +21,12 @@ from lookalike.progress import track
 from lookalike.store.entries import Draft
 
 _BATCH = 32  # where the batch size cannot change the result
+_JITTER = v2.Compose(
+    [
+        v2.RandomAffine(45, (0.05, 0.05), (0.9, 1.15), interpolation=v2.InterpolationMode.BILINEAR),
+        v2.ColorJitter(brightness=0.2, contrast=0.2, saturation=0.2),
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -42,12 +49,16 @@ class Recipe:
     batch: int
     seed: int
     run: int
+    schedule: str = "fixed"
+    jitter: bool = False
+    precision: str = "full"
 
 
 @dataclass(frozen=True)
 class Examples:
     inputs: Path  # from `prepare_inputs`
-    targets: NDArray[np.int64]
+    targets: NDArray[np.int64]  # of every image in it
+    rows: NDArray[np.int64]  # those to use
 
 
 def view(images: Tensor, number: int) -> Tensor:
@@ -92,8 +103,8 @@ def best_epoch(history: pl.DataFrame) -> int:
 def train(draft: Draft, backbone: Backbone, training: Examples, validation: Examples, recipe: Recipe) -> None:
     """Write `history.csv`, the scheduled checkpoints and the best one. Test images are not an argument.
 
-    AdamW at a fixed rate. Each epoch's randomness depends on the seed, the run and the epoch alone, so a
-    resumed run equals an unbroken one.
+    AdamW. Each epoch's randomness depends on the seed, the run and the epoch alone, so a resumed run equals an
+    unbroken one.
     """
     learner = _Learner(backbone, recipe)
     resume = draft.path / "resume"
@@ -107,7 +118,8 @@ def train(draft: Draft, backbone: Backbone, training: Examples, validation: Exam
         if epoch > 1 and epoch - best_epoch(history) > recipe.patience:
             break
         loss = learner.fit_epoch(training, epoch) if epoch else None
-        logits, targets = _logits(learner.learning, validation.inputs), torch.tensor(validation.targets)
+        logits = _logits(learner.learning, validation.inputs, validation.rows)
+        targets = torch.tensor(validation.targets[validation.rows])
         row = {
             "epoch": epoch,
             "training_loss": loss,
@@ -136,19 +148,29 @@ def predict(checkpoints: Sequence[Path], inputs: Path, frozen: bool) -> NDArray[
     return torch.stack(probabilities).numpy()
 
 
-def _batch(inputs: NDArray[np.generic], rows: NDArray[np.int64], views: NDArray[np.int64]) -> Tensor:
+def learning_rate(recipe: Recipe, epochs_done: float) -> float:
+    """Fixed; or "cosine": it climbs through the first epoch, and falls along half a cosine to 0 at the last."""
+    if recipe.schedule == "fixed":
+        return recipe.rate
+    return recipe.rate * min(1, epochs_done) * (1 + math.cos(math.pi * epochs_done / recipe.epochs)) / 2
+
+
+def _batch(
+    inputs: NDArray[np.generic], rows: NDArray[np.int64], views: NDArray[np.int64], jitter: bool = False
+) -> Tensor:
     if inputs.dtype == np.uint8:
         pixels = [view(image, n) for image, n in zip(torch.tensor(inputs[rows, 0]), views, strict=True)]
-        batch = normalise(torch.stack(pixels) / 255)
+        batch = normalise(torch.stack([_JITTER(image) for image in pixels] if jitter else pixels) / 255)
     else:
         batch = torch.tensor(inputs[rows, views])
     return batch.contiguous(memory_format=torch.channels_last)
 
 
 @torch.no_grad()
-def _logits(module: nn.Module, path: Path) -> Tensor:
+def _logits(module: nn.Module, path: Path, chosen: NDArray[np.int64] | None = None) -> Tensor:
     inputs = np.load(path, mmap_mode="r")
-    batches = np.array_split(np.arange(len(inputs)), math.ceil(len(inputs) / _BATCH))
+    chosen = np.arange(len(inputs)) if chosen is None else chosen
+    batches = np.array_split(chosen, math.ceil(len(chosen) / _BATCH))
     return torch.cat([module.eval()(_batch(inputs, rows, np.zeros_like(rows))) for rows in batches])
 
 
@@ -182,21 +204,23 @@ class _Learner:
 
     @torch.enable_grad()
     def fit_epoch(self, examples: Examples, epoch: int) -> float:
-        random = self._random(epoch)
+        random, recipe = self._random(epoch), self.recipe
         inputs = np.load(examples.inputs, mmap_mode="r")
-        batches = np.array_split(random.permutation(len(inputs)), math.ceil(len(inputs) / self.recipe.batch))
+        batches = np.array_split(random.permutation(examples.rows), math.ceil(len(examples.rows) / recipe.batch))
         total = 0.0
         self.learning.train()
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(int(random.integers(2**63)))  # for dropout
-            for rows in batches:
-                logits = self.learning(_batch(inputs, rows, random.integers(self.recipe.views, size=len(rows))))
-                loss = functional.cross_entropy(logits, torch.tensor(examples.targets[rows]))
+            torch.manual_seed(int(random.integers(2**63)))  # for dropout and jitter
+            for step, rows in enumerate(batches):
+                batch = _batch(inputs, rows, random.integers(recipe.views, size=len(rows)), recipe.jitter)
+                with torch.autocast("cpu", torch.bfloat16, enabled=recipe.precision == "mixed"):
+                    loss = functional.cross_entropy(self.learning(batch), torch.tensor(examples.targets[rows]))
+                self.optimiser.param_groups[0]["lr"] = learning_rate(recipe, epoch - 1 + (step + 0.5) / len(batches))
                 self.optimiser.zero_grad()
                 loss.backward()
                 self.optimiser.step()
                 total += loss.item() * len(rows)
-        return total / len(inputs)
+        return total / len(examples.rows)
 
     def checkpoint(self) -> Checkpoint:
         tensors = {name: tensor.detach() for name, tensor in self.trained.items()}

@@ -13,7 +13,7 @@ from lookalike.attention.gradients import gradient_maps
 from lookalike.attention.rise import rise
 from lookalike.attention.score_cam import score_cam
 from lookalike.attention.variants import BLURRED, GRADIENT_METHODS, METHODS, VARIANTS, Variant
-from lookalike.classifier import Classifier, checked_images, class_of
+from lookalike.classifier import Classifier, Target, checked_images, class_of
 from lookalike.errors import LookalikeError, require_known
 from lookalike.masking import batch_size_for
 from lookalike.progress import track
@@ -81,7 +81,7 @@ def native_maps(
     net: Classifier,
     images: Tensor,
     methods: Sequence[str],
-    target: int | None,
+    target: Target,
     masks: int,
     variant: Variant,
     seed: int,

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
-from lookalike.classifier import Classifier, class_of
+from lookalike.classifier import Classifier, Target, class_of
 from lookalike.errors import LookalikeError
 from lookalike.pixels import resize
 
@@ -36,12 +36,12 @@ class _Guide(TorchFunctionMode):
         return result
 
 
-def _explained_logit(images: Tensor, net: Classifier, target: int | None) -> Tensor:
+def _explained_logit(images: Tensor, net: Classifier, target: Target) -> Tensor:
     logits = net.logits(images)
     return logits.gather(1, class_of(logits, target)[:, None])[:, 0]
 
 
-def grad_cam(net: Classifier, images: Tensor, target: int | None) -> Tensor:
+def grad_cam(net: Classifier, images: Tensor, target: Target) -> Tensor:
     """ReLU(sum_k mean(dy/dA_k) A_k), at the target layer's resolution: (N, h, w)."""
     method = LayerGradCam(_explained_logit, net.target_layer())
     maps = method.attribute(images, additional_forward_args=(net, target), relu_attributions=True)
@@ -52,7 +52,7 @@ def grad_cam(net: Classifier, images: Tensor, target: int | None) -> Tensor:
 
 @torch.inference_mode(False)
 @torch.enable_grad()
-def gradient_maps(net: Classifier, images: Tensor, methods: Collection[str], target: int | None) -> dict[str, Tensor]:
+def gradient_maps(net: Classifier, images: Tensor, methods: Collection[str], target: Target) -> dict[str, Tensor]:
     """{method: (N, h, w)} for prepared images.
 
     gradient: max over colours of |dy/dx|. guided_backprop: max over colours of the guided gradient, clipped at 0.

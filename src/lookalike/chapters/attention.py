@@ -12,6 +12,7 @@ from lookalike.figures import html, pictures
 from lookalike.figures.explorer import explorer as make_explorer
 from lookalike.figures.html import fill
 from lookalike.figures.names import shown
+from lookalike.gaze.maps import each_image
 from lookalike.pipeline.edition import Edition
 
 _WEIGHTS = {
@@ -44,7 +45,11 @@ def _gaze(edition: Edition, images: pl.DataFrame) -> dict[str, Any]:
 
 
 def gallery(edition: Edition) -> Markup:
-    gaze = {f"Gaze: {group}": maps for group, maps in _gaze(edition, edition.attention.gallery).items()}
+    images = edition.attention.gallery
+    gaze = {f"Gaze: {group}": maps for group, maps in _gaze(edition, images).items()}
+    if gaze and (members := edition.gaze.members.get(edition.study.observers.reference)):
+        own = each_image(edition.panel.points.filter(pl.col("observer") == members[0]), images, "Drawing gaze")
+        gaze[f"One of “{edition.study.observers.reference}”"] = {name: found.rasters[0] for name, found in own}
     return _grid(edition, gaze | {shown(m): maps for m, maps in edition.attention.rasters.items()}, with_images=True)
 
 

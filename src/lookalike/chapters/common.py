@@ -1,22 +1,19 @@
 """What several chapters need."""
 
-import tomllib
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
+from markupsafe import Markup
 
-from lookalike import places
+from lookalike.figures import html
 from lookalike.figures.html import number
+from lookalike.figures.names import shown
 from lookalike.figures.pictures import photo
 from lookalike.pipeline.edition import Edition
 
 #: Columns of a table of performance.
 PERFORMANCE = {name: f"{name.capitalize()}|.1%" for name in ("accuracy", "sensitivity", "specificity")}
-
-
-def published() -> dict[str, Any]:
-    return tomllib.loads((places.CONTENT / "data" / "published.toml").read_text())
 
 
 def photos(edition: Edition, images: pl.DataFrame, outlined: bool = True) -> dict[str, str]:
@@ -38,3 +35,48 @@ def estimate(value: float, low: float | None, high: float | None, style: str = "
     if low is None or high is None:
         return f"{number(value, style)} (too few data for an interval)"
     return f"{number(value, style)} (95% interval {number(low, style)} to {number(high, style)})"
+
+
+def bracketed(value: float | None, low: float | None, high: float | None, style: str = ".2f") -> str | None:
+    """A value with its interval, for a table's cell."""
+    if value is None or low is None or high is None:
+        return None if value is None else number(value, style)
+    return f"{number(value, style)} [{number(low, style)}, {number(high, style)}]".replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def with_cell(
+    table: pl.DataFrame, style: str = ".2f", columns: Sequence[str] = ("mean", "low", "high")
+) -> pl.DataFrame:
+    """With a column `cell`, of `bracketed` values."""
+    return table.with_columns(
+        cell=pl.Series(
+            [bracketed(mean, low, high, style) for mean, low, high in table[list(columns)].rows()], dtype=pl.String
+        )
+    )
+
+
+def in_order(table: pl.DataFrame, **orders: Sequence[str]) -> pl.DataFrame:
+    """Sorted by these columns, each in the order of its list."""
+    ranks = (pl.col(c).replace_strict(list(o), range(len(o)), default=len(o)) for c, o in orders.items())
+    return table.sort(ranks, maintain_order=True) if len(table) else table
+
+
+def side(edition: Edition, label: str) -> str:
+    """Which of the attention paper's two labels this one stands opposite."""
+    return "positive" if label == edition.study.labels.positive else "negative"
+
+
+def counterparts(edition: Edition) -> str:
+    """How to read a published value beside ours."""
+    study = edition.study
+    groups = f", and its experts opposite “{study.observers.reference}”" if study.has("gaze") else ""
+    labels = f"Its pathological images stand opposite “{study.labels.positive}”"
+    return f"Published values come from the paper's own study. {labels}{groups}."
+
+
+def standings(table: pl.DataFrame, above: str, below: str, unclear: str) -> Markup:
+    """Methods in a list, by whether their intervals lie above 0, below it, or neither."""
+    standing = pl.when(pl.col("low") > 0).then(pl.lit(above)).when(pl.col("high") < 0).then(pl.lit(below))
+    ranked = table.sort("mean", descending=True, nulls_last=True, maintain_order=True)
+    classes = ranked.group_by(standing.otherwise(pl.lit(unclear)), maintain_order=True).agg("method").rows()
+    return html.bullets(html.fill("{}: {}.", name, html.listing(map(shown, members))) for name, members in classes)

@@ -3,10 +3,62 @@
 import polars as pl
 from markupsafe import Markup
 
-from lookalike.chapters.common import PERFORMANCE, difference_note, photos, published
+from lookalike.chapters.common import PERFORMANCE, counterparts, difference_note, photos
 from lookalike.figures import html, pictures
 from lookalike.figures.html import fill
+from lookalike.figures.names import shown
 from lookalike.pipeline.edition import Edition
+from lookalike.published import published
+
+
+def procedure(edition: Edition) -> Markup:
+    """The study's two paths, from the same images to the same kind of map."""
+    study, settings, images = edition.study, edition.settings, edition.materials.images
+    sizes = images.select("width", "height").unique().rows()
+    size = "{} × {} pixels".format(*sizes[0]) if len(sizes) == 1 else f"{len(sizes)} sizes"
+    start: dict[str, Markup | str] = {"Images": f"{len(images):,} of {size}"}
+    paths = []
+    if study.has("gaze"):
+        degrees = images.select((pl.col("width") / pl.col("degree")).median()).item()
+        end = (pl.col("start_ms") + pl.col("duration_ms")).max() - pl.col("start_ms").min()
+        trials = edition.panel.points.group_by("observer", "image").agg(ms=end.fill_null(pl.sum("duration_ms")))
+        viewing = trials.select(pl.col("ms").replace(0, None).median()).item()
+        steps = {
+            "Observers": f"{len(edition.panel.observers)} people see them, {degrees:.0f}° wide"
+            + (f"; a trial's fixations span about {viewing / 1000:.1f} s" if viewing else "")
+        }
+        if study.simulated:
+            steps["Observers"] = steps["Observers"].replace("people", "simulated observers")
+        if study.has("answers"):
+            steps["Answer"] = f"They say {' or '.join(f'“{name}”' for name in study.labels.classes)}"
+        paths.append(start | steps | {"Gaze map": f"Their {settings.points}, blurred"})
+    if study.has("network"):
+        network, side = (
+            (study.network.architecture, study.network.size) if study.network else (settings.network, settings.size)
+        )
+        origin = "trained by the study" if study.network else "fine-tuned on other images"
+        steps = {
+            "Network": f"{shown(network)}, {origin}, sees them at {side} × {side}",
+            "Answer": "Its likeliest class",
+        }
+        paths.append(start | steps | {"Attention map": "What that answer rests on, by six methods"})
+    return Markup().join(map(html.flow, paths or [start]))
+
+
+def label_shares(edition: Edition) -> Markup:
+    labels, theirs = edition.materials.labelled["label"], published()["stimuli"]
+    classes, positive = edition.study.labels.classes, edition.study.labels.positive
+    others = [name for name in classes if name != positive]
+    rows = [
+        (positive, labels.eq_missing(positive).sum(), theirs["positive"] / 100),
+        (", ".join(others), labels.is_in(others).sum(), theirs["negative"] / 100),
+        ("no majority", labels.null_count(), theirs["tied"] / 100),
+    ]
+    table = pl.DataFrame(rows, ["label", "count", "theirs"], orient="row").with_columns(
+        ours=pl.col("count") / len(labels)
+    )
+    columns = {"label": "Label", "count": "Test images", "ours": "Share|.1%", "theirs": "Published|.1%"}
+    return html.table(table, columns) + html.paragraph(counterparts(edition))
 
 
 def examples(edition: Edition) -> Markup:

@@ -37,5 +37,5 @@ def introduction(edition: Edition) -> Markup:
             "<p>Its pages hold the study's images, and its file does not say <code>publishable = true</code>.</p>"
         )
         parts.append(html.notice("This edition is private.", body))
-    rebuild = html.paragraph(fill("To rebuild this edition: <code>{}</code>", command(edition, edition.scale)))
+    rebuild = html.paragraph(fill("To rebuild this edition: <code>{}</code>", command(edition)))
     return Markup().join([*parts, Markup(OTHER_EDITIONS), scale_note(edition), rebuild])

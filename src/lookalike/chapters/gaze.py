@@ -3,11 +3,13 @@
 import polars as pl
 from markupsafe import Markup
 
-from lookalike.chapters.common import difference_note, estimate, photos
+from lookalike.chapters.common import bracketed, difference_note, estimate, in_order, photos, side, with_cell
 from lookalike.figures import html, pictures
 from lookalike.figures.html import fill, number
-from lookalike.gaze.measures import each_image
+from lookalike.gaze.maps import each_image
 from lookalike.pipeline.edition import Edition
+from lookalike.published import published
+from lookalike.stats.intervals import ALPHA
 
 
 def steps(edition: Edition) -> Markup:
@@ -27,7 +29,7 @@ def steps(edition: Edition) -> Markup:
         ]
         for _, gaze in each_image(kept, image, "Drawing gaze"):
             text = f"The map of {gaze.observers[0]}"
-            tiles.append((pictures.heat_tile(picture, text, gaze.raster(gaze.observers)), text))
+            tiles.append((pictures.heat_tile(picture, text, gaze.rasters[0]), text))
         strips.append(pictures.strip(tiles))
     return Markup().join(strips)
 
@@ -63,3 +65,48 @@ def agreement(edition: Edition, means: pl.DataFrame) -> Markup:
         difference_note(edition),
         "Against their own group, observers reach an NSS of:",
     ) + html.bullets(lines)
+
+
+def permutation_tests(edition: Edition) -> Markup:
+    tests, reference = edition.agreement.tests, edition.study.observers.reference
+    if tests is None or tests.is_empty():
+        return html.paragraph("No groups can be compared here: that takes two, each with two observers.")
+    questions = {"within": f"Within “{reference}”, minus within", "own": "Own group's map minus the other's, with"}
+    rows = with_cell(tests, ".3f", ["estimate", "low", "high"]).with_columns(
+        pl.format("{} “{}”", pl.col("contrast").replace(questions), "versus").alias("contrast"),
+        pl.col("within").fill_null(f"“{edition.study.labels.positive}” minus the rest"),
+    )
+    columns = {"measure": "Score", "contrast": "Contrast", "within": "Images", "cell": "Difference [95% interval]"}
+    return html.paragraph(
+        f"With {edition.settings.permutations:,} deals, {(tests['p_holm'] < ALPHA).sum()} of these",
+        f"{len(tests)} contrasts stand after Holm's correction.",
+        difference_note(edition),
+    ) + html.table(rows, columns | {"p": "p|p", "p_holm": "p (Holm)|p"})
+
+
+def effect_sizes(edition: Edition, sizes: pl.DataFrame) -> Markup:
+    reference, theirs = edition.study.observers.reference, published()["agreement_d"]
+    rows = []
+    for row in in_order(
+        with_cell(sizes, columns=["d", "d_low", "d_high"]), label=edition.study.labels.classes
+    ).to_dicts():
+        kinds = {
+            "reference": f"within “{reference}”",
+            "other": f"within “{row['versus']}”",
+            "between": "between the groups",
+        }
+        pair = " minus ".join(kinds[kind] for kind in row["pair"].split("-"))
+        rows.append((row["label"], pair, row["cell"], bracketed(*theirs[side(edition, row["label"])][row["pair"]])))
+    return html.table(pl.DataFrame(rows, ["Images", "NSS", "d [95% interval]", "Published size"], orient="row"))
+
+
+def saturation(edition: Edition) -> Markup:
+    curve = edition.agreement.saturation.group_by("members").agg(pl.mean("cc")).sort("members")
+    if len(curve) < 2:
+        return html.paragraph("The reference group is too small for such a curve.")
+    most, best = curve.row(-1)
+    enough = curve.filter(pl.col("cc") >= best - 0.1 * abs(best))["members"][0]
+    return html.paragraph(
+        f"In “{edition.study.observers.reference}”, one other observer gives a CC of {number(curve['cc'][0])},",
+        f"and {most} give {number(best)}. It takes {enough} to come within a tenth of that.",
+    )

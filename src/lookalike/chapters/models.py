@@ -3,21 +3,27 @@
 import polars as pl
 from markupsafe import Markup
 
-from lookalike.chapters.common import difference_note, estimate
+from lookalike.chapters.common import bracketed, difference_note, estimate, with_cell
 from lookalike.figures import charts, html
+from lookalike.figures.encodings import Chart
 from lookalike.figures.html import fill
 from lookalike.figures.names import shown
 from lookalike.pipeline.edition import Edition
+from lookalike.published import published
 from lookalike.stats.intervals import ALPHA
 
-_OUTCOME = {"source": "Of", "measure": "Score"}
+_OUTCOME = {"network": "Network", "source": "Of", "measure": "Score", "covariate": "Dispersion held"}
 _T_TEST = {"df": "df|.1f", "t": "t", "p": "p|p"}
 
 
-def chart(edition: Edition, metric: str) -> charts.Chart | None:
-    found = edition.models.contrasts.filter(measure=metric)
+def chart(edition: Edition, metric: str, covariate: bool = False) -> Chart | None:
+    found = edition.models.all_contrasts.filter(measure=metric, covariate=covariate)
     if found.is_empty():
         return None
+    if found["network"].n_unique() > 1:
+        found = found.with_columns(
+            source=pl.Series([f"{shown(n)}: {shown(s)}" for n, s in found["network", "source"].rows()])
+        )
     title = f"{shown(metric)} for “{edition.study.observers.reference}”, minus that for the other group"
     return charts.contrasts(found.with_columns(clear=pl.col("p_holm") < ALPHA), edition.study.labels.classes, title)
 
@@ -48,6 +54,9 @@ def verdict(edition: Edition) -> Markup:
         )
     return html.paragraph(
         f"A difference counts here if it stands after Holm's correction over the chapter's {models.family_size} tests.",
+        "This list is for gaze and the main network; the charts hold the rest."
+        if models.all_contrasts.height > models.contrasts.height
+        else "",
         difference_note(edition),
         "The data are simulated, so they show what the analysis can find, and nothing about real observers."
         if edition.study.simulated
@@ -70,12 +79,14 @@ def _outcomes(rows: pl.DataFrame) -> list[str]:
 
 def contrasts(edition: Edition) -> Markup:
     columns = _OUTCOME | {"versus": "Minus", "within": "Label", "estimate": "Difference|.3f"}
-    columns |= {"low": "Low|.3f", "high": "High|.3f", "df": "df|.1f", "p_holm": "p (Holm)|p", "fit": "Fit"}
-    return html.folded("Every contrast, with its 95% interval", html.table(edition.models.contrasts, columns))
+    columns |= {"low": "Low|.3f", "high": "High|.3f", "cell": "d", "df": "df|.1f", "p_holm": "p (Holm)|p", "fit": "Fit"}
+    found = edition.models.all_contrasts
+    table = with_cell(found, columns=["d", "d_low", "d_high"]) if len(found) else found
+    return html.folded("Every contrast, with Cohen's d and 95% intervals", html.table(table, columns))
 
 
 def against_the_paper(edition: Edition) -> Markup:
-    tests = edition.models.tests
+    tests = edition.models.all_tests
     ours, theirs = pl.col("p") < ALPHA, pl.col("p_paper") < ALPHA
     columns = _OUTCOME | {
         "term": "Term",
@@ -99,6 +110,36 @@ def against_the_paper(edition: Edition) -> Markup:
             html.table(edition.models.paper_coefficients, coefficients),
         )
     )
+
+
+def replication(edition: Edition, found: pl.DataFrame, covariate: bool | None = False) -> Markup:
+    """The tests that the paper reports, beside its values: those with the covariate, without it, or (None) all others.
+
+    If the main network is not one of the paper's, it stands opposite the paper's own main one.
+    """
+    design, tests = edition.design, published()["tests"]
+    main = edition.lineup.main if edition.study.has("maps") else ""
+    stand_in = {main: "resnet34"} if main not in published()["network_accuracy"] else {}
+    theirs = {
+        (t.get("network", ""), t["source"], t["measure"], t.get("covariate", False), t["effect"]): t for t in tests
+    }
+    effects = {"label": "Label", "group": "Group", "interaction": "Interaction"}
+    effects |= {"positive": f"Group, on “{design.positive}”", "negative": f"Group, on “{design.negative}”"}
+    rows = []
+    for row in with_cell(found, columns=["d", "d_low", "d_high"]).to_dicts():
+        network = stand_in.get(row["network"], row["network"]) if row["network"] else ""
+        test = theirs.get((network, row["source"], row["measure"], row["covariate"], row["effect"]), {})
+        if (row["covariate"] if test or row["covariate"] else None) is covariate:
+            of = " ".join(shown(row[name]) for name in ("network", "source", "measure")).strip()
+            size = bracketed(*test["d"]) if "d" in test else None
+            rows.append(row | {"of": of, "effect": effects[row["effect"]], "their_t": test.get("t"), "their_d": size})
+    if not rows:
+        return html.paragraph("None of these models could be fitted to this study.")
+    columns = {"of": "Outcome", "effect": "Effect", "t": "t", "p_paper": "p, its model|p", "p_ours": "p, ours|p"}
+    columns |= {"cell": "d", "their_t": "Published t", "their_d": "Published d"}
+    table = pl.DataFrame(rows, infer_schema_length=None)
+    marked = pl.when(fit="whole").then("effect").otherwise(pl.format("{} ({} fit)", "effect", "fit"))
+    return html.table(table.with_columns(effect=marked), columns)
 
 
 def diagnostics(edition: Edition) -> Markup:

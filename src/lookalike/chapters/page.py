@@ -10,9 +10,11 @@ from IPython.display import display
 from markupsafe import Markup
 
 from lookalike.figures import html
-from lookalike.figures.charts import Chart, specification
+from lookalike.figures.charts import specification
+from lookalike.figures.encodings import Chart
 from lookalike.figures.html import fill
 from lookalike.pipeline.edition import NEEDS, Edition
+from lookalike.published import published
 from lookalike.settings import Settings, differences
 from lookalike.tables import write_csv
 
@@ -28,32 +30,36 @@ class Page:
         lacking = [_lacks(need) for need in needs if not edition.study.has(need)]
         self.show(Markup().join([html.STYLE, scale_note(edition), *lacking]))
 
-    def show(self, content: Markup | Chart, caption: Markup | str = "") -> None:
+    def show(self, content: Markup | Chart, caption: Markup | str = "", paper: str | None = None) -> None:
+        """`paper` names the attention paper's figure or table that this one regenerates, in published.toml."""
         under = fill('<p class="lk-caption">{}</p>', caption) if caption else Markup()
+        if paper:
+            source = '<p class="lk-paper" data-item="{}"><b>Attention paper, {}.</b> Published: {}</p>'
+            under += fill(source, paper, *published()["items"][paper])
         if isinstance(content, Markup):
             display({"text/html": str(content + under)}, raw=True)
             return
         # The book draws the HTML with its own copy of Vega. JupyterLab prefers the specification.
         spec = specification(content)
         holder = fill(
-            '<div class="lk-chart" role="img" aria-label="{}" data-chart="{}"></div>',
-            caption,
-            json.dumps(spec),
+            '<div class="lk-chart" role="img" aria-label="{}" data-chart="{}"></div>', caption, json.dumps(spec)
         )
         display({"text/html": str(holder), "application/vnd.vegalite.v5+json": spec}, raw=True)
         display({"text/html": str(under)}, raw=True)
 
-    def keep(self, name: str, table: pl.DataFrame) -> None:
-        if self._results:
+    def keep(self, name: str, table: pl.DataFrame | None) -> None:
+        if self._results and table is not None:
             self._results.mkdir(parents=True, exist_ok=True)
             write_csv(table, self._results / f"{name}.csv")
 
 
-def command(edition: Edition, scale: str) -> str:
-    """How to build this edition at a scale. It names a study's file, but not the folder that holds it."""
+def command(edition: Edition, scale: str | None = None, **more: object) -> str:
+    """How to build this edition, or one with another scale or `more` settings. It names a study's file, but not the
+    folder that holds it."""
     study = edition.path.stem if edition.built_in else shlex.quote(edition.path.name)
-    changes = " ".join(f"{n}={str(v).lower()}" for n, v in differences(edition.settings, edition.scale).items())
-    return f"make book STUDY={study} SCALE={scale}" + (f' SET="{changes}"' if changes else "")
+    changed = differences(edition.settings, edition.scale) | more
+    changes = " ".join(f"{name}={str(value).lower().replace(' ', '')}" for name, value in changed.items())
+    return f"make book STUDY={study} SCALE={scale or edition.scale}" + (f' SET="{changes}"' if changes else "")
 
 
 def scale_note(edition: Edition) -> Markup:

@@ -6,26 +6,8 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from lookalike.figures.names import LOWERS, NAMES, PALETTE, RAISES, shown
-
-Chart = alt.TopLevelMixin
-
-
-def _colour(field: str, levels: Sequence[Any], title: str | None = None) -> alt.Color:
-    colours = [PALETTE[i % len(PALETTE)] for i in range(len(levels))]
-    return alt.Color(f"{field}:N", title=title).scale(domain=list(levels), range=colours)
-
-
-def _named(table: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    return table.with_columns(pl.col(columns).replace(NAMES))
-
-
-def _tips(table: pl.DataFrame) -> list[alt.Tooltip]:
-    return [alt.Tooltip(c.name, format=".3~f") if c.dtype.is_float() else alt.Tooltip(c.name) for c in table]
-
-
-def _value_axis(field: str, title: str) -> alt.X:
-    return alt.X(f"{field}:Q", title=title).scale(zero=False, padding=12).axis(tickCount=5, labelFlush=False)
+from lookalike.figures.encodings import Chart, colour, named, tips, value_axis
+from lookalike.figures.names import LOWERS, PALETTE, RAISES, shown
 
 
 def observer_accuracy(observers: pl.DataFrame, groups: list[str], threshold: float | None) -> Chart:
@@ -38,8 +20,8 @@ def observer_accuracy(observers: pl.DataFrame, groups: list[str], threshold: flo
         .encode(
             alt.X("observer:N", title=None, sort=order),
             accuracy,
-            _colour("group", groups),
-            tooltip=_tips(rows),
+            colour("group", groups),
+            tooltip=tips(rows),
         )
     )
     line = alt.Chart(pl.DataFrame({"accuracy": [threshold]})).mark_rule(strokeDash=[4, 4]).encode(accuracy)
@@ -53,43 +35,59 @@ def learning_curves(curves: pl.DataFrame, panels: dict[str, str], percent: bool)
     base = alt.Chart(rows, width=570 // len(panels), height=180).encode(
         alt.X("epoch:Q", title="Epoch").axis(tickMinStep=1, format="d"),
         alt.Y("value:Q", title=None).scale(zero=not percent).axis(format="%" if percent else "~f"),
-        _colour("run", curves["run"].unique().sort().to_list(), "Run"),
-        tooltip=_tips(rows),
+        colour("run", curves["run"].unique().sort().to_list(), "Run"),
+        tooltip=tips(rows),
     )
     rings = base.mark_point(size=150).transform_filter(alt.datum.best)
     return (base.mark_line(point=True) + rings).facet(alt.Column("panel:N", title=None, sort=list(panels.values())))
 
 
 def intervals(
-    means: pl.DataFrame, rows: str, order: list[str], groups: list[str], labels: list[str], title: str
+    means: pl.DataFrame,
+    rows: str,
+    order: Sequence[str],
+    groups: Sequence[str],
+    labels: Sequence[str],
+    title: str,
+    marks: Sequence[float] = (),
+    own_scales: bool = False,
 ) -> Chart:
-    """Means and their intervals: a row for each value of `rows`, a colour a group, a panel a label."""
-    table = _named(means, rows) if rows == "method" else means
-    order = [shown(name) for name in order] if rows == "method" else order
-    base = alt.Chart(table, width=540 // min(len(labels), 3), height=alt.Step(11, **{"for": "offset"})).encode(
-        alt.Y(f"{rows}:N", title=None, sort=order).scale(paddingInner=0.35),
-        _colour("group", groups),
-        alt.YOffset("group:N").scale(domain=groups),
-        tooltip=_tips(table),
+    """Means and their intervals: a row for each value of `rows`, a colour a group, a panel a label.
+
+    A table without a `label` makes one panel. `marks` are drawn as dashed lines.
+    """
+    table = named(means, rows) if rows == "method" else means
+    table = table if "label" in table.columns else table.with_columns(label=pl.lit(""))
+    order = [shown(name) for name in order] if rows == "method" else list(order)
+    columns = 2 if len(labels) == 4 else max(min(len(labels), 3), 1)
+    base = alt.Chart(width=(500 - 34 * (columns - 1)) // columns, height=alt.Step(11, **{"for": "offset"})).encode(
+        alt.Y(f"{rows}:N", title=None, sort=order).scale(paddingInner=0.35).axis(labelLimit=200),
+        colour("group", groups),
+        alt.YOffset("group:N").scale(domain=list(groups)),
+        tooltip=tips(table),
     )
-    dots = base.mark_circle(size=55, opacity=1).encode(_value_axis("mean", title))
-    bars = base.mark_rule(strokeWidth=1.5).encode(_value_axis("low", title), alt.X2("high:Q"))
-    return (bars + dots).facet(alt.Facet("label:N", title=None, sort=labels), columns=3, spacing=34)
+    dots = base.mark_circle(size=55, opacity=1).encode(value_axis("mean", title))
+    bars = base.mark_rule(strokeWidth=1.5).encode(value_axis("low", title), alt.X2("high:Q"))
+    rules = [alt.Chart().mark_rule(color="#777", strokeDash=[4, 4]).encode(x=alt.datum(mark)) for mark in marks]
+    panels = alt.layer(*rules, bars, dots, data=table).facet(
+        alt.Facet("label:N", title=None, sort=list(labels)), columns=columns, spacing=34
+    )
+    return panels.resolve_scale(x="independent") if own_scales else panels
 
 
 def observer_means(trials: pl.DataFrame, measures: list[str], groups: list[str], labels: list[str]) -> Chart:
     """A line for each observer, from their mean on one label to their mean on the next."""
     means = trials.group_by("observer", "group", "label", maintain_order=True).agg(pl.col(measures).mean())
-    rows = _named(means.unpivot(measures, index=["observer", "group", "label"], variable_name="measure"), "measure")
+    rows = named(means.unpivot(measures, index=["observer", "group", "label"], variable_name="measure"), "measure")
     lines = (
         alt.Chart(rows, width=260, height=240)
         .mark_line(point=True, opacity=0.65, strokeWidth=1.2)
         .encode(
             alt.X("label:N", title=None, sort=labels).axis(labelAngle=0),
             alt.Y("value:Q", title=None).scale(zero=False),
-            _colour("group", groups),
+            colour("group", groups),
             alt.Detail("observer:N"),
-            tooltip=_tips(rows),
+            tooltip=tips(rows),
         )
     )
     return lines.facet(alt.Column("measure:N", title=None)).resolve_scale(y="independent")
@@ -99,7 +97,7 @@ def every_observer(trials: pl.DataFrame, methods: list[str], metric: str, groups
     """A dot for each observer and method: the mean over images."""
     chosen = trials.filter(pl.col("method").is_in(methods))
     means = chosen.group_by("method", "observer", "group", maintain_order=True).agg(pl.col(metric).mean())
-    rows = _named(means, "method")
+    rows = named(means, "method")
     return (
         alt.Chart(rows, width=500, height=alt.Step(12, **{"for": "offset"}))
         .mark_circle(size=55, opacity=0.6)
@@ -107,15 +105,15 @@ def every_observer(trials: pl.DataFrame, methods: list[str], metric: str, groups
             alt.X(f"{metric}:Q", title=f"Mean {shown(metric)}"),
             alt.Y("method:N", title=None, sort=[shown(method) for method in methods]).scale(paddingInner=0.35),
             alt.YOffset("group:N").scale(domain=groups),
-            _colour("group", groups),
-            tooltip=_tips(rows),
+            colour("group", groups),
+            tooltip=tips(rows),
         )
     )
 
 
 def contrasts(found: pl.DataFrame, labels: list[str], title: str) -> Chart:
     """Differences between groups with their intervals. A dot is filled where it survives Holm's correction."""
-    rows = _named(found.select("source", "versus", "within", "estimate", "low", "high", "p_holm", "clear"), "source")
+    rows = named(found.select("source", "versus", "within", "estimate", "low", "high", "p_holm", "clear"), "source")
     base = alt.Chart(width=520, height=alt.Step(11, **{"for": "offset"})).encode(
         alt.Y("source:N", title=None, sort=rows["source"].unique(maintain_order=True).to_list()).scale(
             paddingInner=0.35
@@ -127,8 +125,8 @@ def contrasts(found: pl.DataFrame, labels: list[str], title: str) -> Chart:
             *(alt.Tooltip(f"{n}:Q", format=".3~f") for n in ("estimate", "p_holm")),
         ],
     )
-    bars = base.mark_rule(strokeWidth=1.5).encode(_value_axis("low", title), alt.X2("high:Q"))
-    at = _value_axis("estimate", title)
+    bars = base.mark_rule(strokeWidth=1.5).encode(value_axis("low", title), alt.X2("high:Q"))
+    at = value_axis("estimate", title)
     hollow = base.mark_point(size=55, opacity=1, fill="white").encode(at)
     filled = base.mark_circle(size=60).encode(
         at, opacity=alt.when(alt.datum.clear).then(alt.value(1)).otherwise(alt.value(0))
@@ -154,7 +152,7 @@ def segment_weights(ranking: pl.DataFrame) -> Chart:
             alt.XOffset("kind:N"),
             alt.Y("value:Q", title="Effect on the probability"),
             alt.Color("kind:N", title=None).scale(domain=list(names.values()), range=["#9a9a9a", PALETTE[2]]),
-            tooltip=_tips(rows),
+            tooltip=tips(rows),
         )
     )
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from lookalike.figures.names import shown
 
 STYLE = Markup(f"<style>{Path(__file__).with_name('style.css').read_text()}</style>")
-_NAMED_COLUMNS = ("method", "source", "measure")
+_NAMED_COLUMNS = ("method", "source", "measure", "network")
 
 
 def fill(template: str, *args: Any, **values: Any) -> Markup:
@@ -38,6 +38,12 @@ def notice(heading: str, body: Markup) -> Markup:
 
 def folded(summary: str, body: Markup) -> Markup:
     return fill('<details class="lk-folded"><summary>{}</summary>{}</details>', summary, body)
+
+
+def flow(steps: Mapping[str, Markup | str]) -> Markup:
+    """Boxes in a row, each leading to the next."""
+    boxes = (fill("<li><strong>{}</strong>{}</li>", heading, text) for heading, text in steps.items())
+    return fill('<ol class="lk-flow">{}</ol>', Markup().join(boxes))
 
 
 def number(value: float, style: str = ".2f") -> str:
@@ -73,7 +79,7 @@ def table(rows: pl.DataFrame, columns: Mapping[str, str] | None = None) -> Marku
                 fill(
                     '<td class="{}">{}</td>',
                     kinds[n],
-                    shown(row[n]) if n in _NAMED_COLUMNS else _cell(row[n], s[2]),
+                    shown(row[n] or "–") if n in _NAMED_COLUMNS else _cell(row[n], s[2]),
                 )
                 for n, s in styles.items()
             ),

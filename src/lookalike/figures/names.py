@@ -1,4 +1,4 @@
-"""What readers see in place of the names in code, and the colours of groups."""
+"""What readers see in place of the names in code, and the colours of groups and methods."""
 
 NAMES = {
     "gradient": "Gradient",
@@ -9,7 +9,20 @@ NAMES = {
     "rise": "RISE",
     "centre": "Centre (baseline)",
     "peers": "Rest of the group",
+    "edges": "Edge strength",
+    "elsewhere": "Other images' gaze",
+    "untrained gradient": "Untrained: gradient",
+    "untrained guided_backprop": "Untrained: guided backprop",
+    "untrained grad_cam": "Untrained: Grad-CAM",
+    "untrained guided_grad_cam": "Untrained: guided Grad-CAM",
+    "random": "A random map",
     "gaze": "Gaze",
+    "agreement": "Agreement",
+    "auc": "AUC",
+    "sauc": "Shuffled AUC",
+    "sim": "SIM",
+    "kl": "KL (nats)",
+    "ig": "Information gain (bits)",
     "nss": "NSS",
     "cc": "CC",
     "dispersion": "Dispersion (deg²)",
@@ -23,6 +36,17 @@ NAMES = {
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000"]
+# From Paul Tol's muted scheme, so that a method is never taken for a group.
+METHOD_COLOURS = {
+    "gradient": "#332288",
+    "guided_backprop": "#44aa99",
+    "grad_cam": "#cc6677",
+    "guided_grad_cam": "#999933",
+    "score_cam": "#882255",
+    "rise": "#88ccee",
+    "random": "#999999",
+    "centre": "#999999",
+}
 RAISES, LOWERS = "#1f6fe5", "#d7301f"
 
 

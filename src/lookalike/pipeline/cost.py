@@ -4,31 +4,51 @@ import time
 
 import torch
 
+from lookalike.attention.deletion import SHARES
 from lookalike.classifier import Classifier
 from lookalike.masking import batch_size_for
+from lookalike.pipeline.attention import Attention
 from lookalike.pipeline.edition import Edition
+from lookalike.pipeline.faithfulness import MASKED_DEPTHS
+from lookalike.randomising import DEPTHS
+from lookalike.training import is_kept
 
 _TRAINING_STEP, _GRADIENT_MAPS, _CHANNELS = 4, 5, 512  # in forward passes
 
 
-def describe_cost(edition: Edition) -> str:
-    """Forward passes for training and maps, and their time at the rate that this machine shows now."""
-    settings, images, own = edition.settings, len(edition.materials.images), edition.study.network
-    runs = 1 if own else settings.runs
-    masked = min(images, settings.masked_images or images) * min(runs, settings.masked_runs or runs)
-    passes = masked * (settings.masks + _CHANNELS) + runs * images * _GRADIENT_MAPS
-    if not own:
-        passes += runs * settings.epochs * len(edition.materials.learning) * _TRAINING_STEP
+def _passes(edition: Edition, attention: Attention, main: bool) -> int:
+    s, probed, trained = attention.learning.settings, len(edition.materials.probed), edition.study.has("training")
+    runs, masking = s.runs if trained else 1, s.masks + _CHANNELS
+    passes = len(attention.masked) * min(runs, s.masked_runs or runs) * masking
+    passes += runs * len(attention.images) * _GRADIENT_MAPS
+    if trained:
+        passes += runs * s.epochs * len(edition.materials.learning) * _TRAINING_STEP
+    if main:  # The checks, and the checkpoints.
+        passes += min(s.randomised_images, len(attention.masked), probed) * len(MASKED_DEPTHS) * masking
+        passes += probed * (len(DEPTHS) * _GRADIENT_MAPS + len(SHARES) * (len(attention.methods) + 1))
+        passes += trained * runs * sum(map(is_kept, range(s.epochs + 1))) * probed * _GRADIENT_MAPS
+    return passes
 
-    net = edition.learning.networks[1].open() if own else Classifier.pretrained(settings.network, settings.size)
+
+@torch.no_grad()
+def _rate(net: Classifier) -> float:
     batch = net.prepare(torch.zeros(1, 3, 8, 8))
     batch = batch.repeat(batch_size_for(batch), 1, 1, 1)
-    with torch.no_grad():
-        net.logits(batch)  # The first pass also prepares the kernels.
-        start = time.perf_counter()
-        net.logits(batch)
-    rate = len(batch) / (time.perf_counter() - start)
+    net.logits(batch)  # The first pass also prepares the kernels.
+    start = time.perf_counter()
+    net.logits(batch)
+    return len(batch) / (time.perf_counter() - start)
+
+
+def describe_cost(edition: Edition) -> str:
+    """Forward passes for training and maps, and their time at the rates that this machine shows now."""
+    passes, seconds = 0, 0.0
+    for name, attention in edition.lineup.attention.items():
+        own = edition.study.network
+        net = edition.learning.networks[1].open() if own else Classifier.pretrained(name, edition.settings.size)
+        count = _passes(edition, attention, main=name == edition.lineup.main)
+        passes, seconds = passes + count, seconds + count / _rate(net)
     return (
-        f"From an empty store this takes up to about {passes:,} forward passes: some {passes / rate / 3600:,.1f} "
-        f"hours at this machine's {rate:.0f} a second. A build that is stopped resumes where it was."
+        f"From an empty store this takes up to about {passes:,} forward passes: some {seconds / 3600:,.1f} hours on "
+        "this machine. A build that is stopped resumes where it was."
     )

@@ -1,8 +1,8 @@
 """A study at one scale, with one set of settings."""
 
-from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from lookalike import places
 from lookalike.errors import LookalikeError
@@ -14,12 +14,24 @@ from lookalike.study.observers import Panel
 from lookalike.study.sources import Sources
 
 if TYPE_CHECKING:
+    from lookalike.pipeline.agreement import Agreement
     from lookalike.pipeline.attention import Attention
+    from lookalike.pipeline.bounds import Bounds
+    from lookalike.pipeline.calibration import Calibration
+    from lookalike.pipeline.design import Design
+    from lookalike.pipeline.development import Development
+    from lookalike.pipeline.faithfulness import Faithfulness
     from lookalike.pipeline.gaze import Gaze
+    from lookalike.pipeline.leakage import Leakage
     from lookalike.pipeline.learning import Learning
     from lookalike.pipeline.likeness import Likeness
+    from lookalike.pipeline.lineup import Lineup
     from lookalike.pipeline.models import Models
+    from lookalike.pipeline.multiverse import Multiverse
     from lookalike.pipeline.relations import Explanations
+    from lookalike.pipeline.verdicts import Verdicts
+
+T = TypeVar("T")
 
 #: What a study may lack: its name in prose, and the lines of a study file that supply it.
 NEEDS = {
@@ -42,12 +54,47 @@ NEEDS = {
 }
 
 
+class _Part(Generic[T]):
+    """The class of this name in the pipeline's module that is named as the attribute is, made on first use."""
+
+    def __init__(self, kind: str, need: str | None = None) -> None:
+        self._kind, self._need = kind, need
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, edition: "Edition | None", owner: type) -> T:
+        if edition is None:
+            raise AttributeError(f"{self._name} belongs to an edition, not to its class.")
+        if self._need:
+            edition.require(self._need)
+        part = getattr(import_module(f"lookalike.pipeline.{self._name}"), self._kind)(edition)
+        return vars(edition).setdefault(self._name, part)
+
+
 class Edition:
     """`study` is a built-in name or the path of a study file. A setting of None is left to the scale.
 
     Nothing is computed until a part is asked for a result. The parts are imported then too, so that a chapter
     without a network does not wait for torch.
     """
+
+    learning: "_Part[Learning]" = _Part("Learning", "network")
+    leakage: "_Part[Leakage]" = _Part("Leakage", "training")
+    attention: "_Part[Attention]" = _Part("Attention", "maps")
+    lineup: "_Part[Lineup]" = _Part("Lineup", "maps")
+    gaze: "_Part[Gaze]" = _Part("Gaze", "gaze")
+    agreement: "_Part[Agreement]" = _Part("Agreement", "gaze")
+    likeness: "_Part[Likeness]" = _Part("Likeness", "gaze")
+    bounds: "_Part[Bounds]" = _Part("Bounds", "gaze")
+    development: "_Part[Development]" = _Part("Development", "network")
+    faithfulness: "_Part[Faithfulness]" = _Part("Faithfulness", "maps")
+    design: "_Part[Design]" = _Part("Design", "gaze")
+    models: "_Part[Models]" = _Part("Models", "gaze")
+    multiverse: "_Part[Multiverse]" = _Part("Multiverse", "gaze")
+    calibration: "_Part[Calibration]" = _Part("Calibration", "gaze")
+    verdicts: "_Part[Verdicts]" = _Part("Verdicts")
+    relations: "_Part[Explanations]" = _Part("Explanations")
 
     def __init__(self, study: str | Path = "phantom", scale: str = "laptop", **settings: Any) -> None:
         self.scale, self.settings = scale, settings_for(scale, settings)
@@ -63,44 +110,3 @@ class Edition:
         if not self.study.has(need):
             what, lines = NEEDS[need]
             raise LookalikeError(f"The study {self.study.name!r} has no {what}. Add to its file:\n\n{lines}")
-
-    @cached_property
-    def learning(self) -> "Learning":
-        from lookalike.pipeline.learning import Learning
-
-        self.require("network")
-        return Learning(self)
-
-    @cached_property
-    def attention(self) -> "Attention":
-        from lookalike.pipeline.attention import Attention
-
-        self.require("maps")
-        return Attention(self)
-
-    @cached_property
-    def gaze(self) -> "Gaze":
-        from lookalike.pipeline.gaze import Gaze
-
-        self.require("gaze")
-        return Gaze(self)
-
-    @cached_property
-    def likeness(self) -> "Likeness":
-        from lookalike.pipeline.likeness import Likeness
-
-        self.require("gaze")
-        return Likeness(self)
-
-    @cached_property
-    def models(self) -> "Models":
-        from lookalike.pipeline.models import Models
-
-        self.require("gaze")
-        return Models(self)
-
-    @cached_property
-    def relations(self) -> "Explanations":
-        from lookalike.pipeline.relations import Explanations
-
-        return Explanations(self)

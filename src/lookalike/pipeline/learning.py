@@ -1,5 +1,6 @@
 """The study's networks, and how well they classify."""
 
+from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from lookalike.errors import LookalikeError
 from lookalike.networks import imagenet_weights
 from lookalike.pipeline.edition import Edition
 from lookalike.saved import SavedNetwork, classify
+from lookalike.settings import Settings
 from lookalike.study.catalogue import paths
+from lookalike.study.materials import set_aside
 from lookalike.study.votes import performance
 from lookalike.training import (
     Backbone,
@@ -26,32 +29,46 @@ from lookalike.training import (
 
 
 class Learning:
-    def __init__(self, edition: Edition) -> None:
-        self._edition, self._settings, self._store = edition, edition.settings, edition.store
+    """Of the edition's main network or, given its `settings`, of another."""
+
+    def __init__(self, edition: Edition, settings: Settings | None = None) -> None:
+        self._edition, self.settings, self._store = edition, settings or edition.settings, edition.store
         self._labels = edition.study.labels
 
     @cached_property
     def _backbone(self) -> Backbone:
-        settings = self._settings
+        settings = self.settings
         return Backbone(settings.network, imagenet_weights(settings.network), settings.size, settings.trained == "last")
 
     def _inputs(self, images: pl.DataFrame, views: int = 1) -> Path:
         stored_views = views if self._backbone.frozen else 1  # Pixels are turned as they are used.
         return self._store.folder(prepare_inputs, paths(images), self._backbone, stored_views) / "inputs.npy"
 
-    def _examples(self, split: str, views: int = 1) -> Examples:
-        images = self._edition.materials.learning.filter(split=split)
-        return Examples(self._inputs(images, views), np.array([self._labels.classes.index(n) for n in images["label"]]))
+    def _examples(self, images: pl.DataFrame, views: int) -> Examples:
+        targets = np.array([self._labels.classes.index(name) for name in images["label"]])
+        return Examples(self._inputs(images, views), targets, np.arange(len(images)))
+
+    def _split(self, run: int) -> tuple[Examples, Examples]:
+        """What a run learns from, and what stops it."""
+        images, views = self._edition.materials.learning.filter(pl.col("split") != "repeated"), self.settings.views
+        if self._edition.study.validation:
+            training, validation = images.filter(split="training"), images.filter(split="validation")
+            return self._examples(training, views), self._examples(validation, 1)
+        pool, stopping = self._examples(images, views), images.select(set_aside(run)).to_series().to_numpy()
+        if not stopping.any():
+            raise LookalikeError(f"Too few images to set a fifth aside for run {run}: some are copies of others.")
+        return replace(pool, rows=pool.rows[~stopping]), replace(pool, rows=pool.rows[stopping])
 
     @cached_property
     def runs(self) -> dict[int, Path]:
         """The folder of each run's checkpoints."""
         self._edition.require("training")
-        s = self._settings
-        examples = self._examples("training", s.views), self._examples("validation")
-        shared = (tuple(self._labels.classes), s.views, s.epochs, s.patience, s.rate, s.batch, s.seed)
+        s = self.settings
+        shared = s.model_dump(include={field.name for field in fields(Recipe)})
         return {
-            run: self._store.folder(train, self._backbone, *examples, Recipe(*shared, run))
+            run: self._store.folder(
+                train, self._backbone, *self._split(run), Recipe(tuple(self._labels.classes), run=run, **shared)
+            )
             for run in range(1, s.runs + 1)
         }
 
@@ -70,10 +87,19 @@ class Learning:
         if own := self._edition.study.network:
             weights = self._edition.sources.path(own.weights)
             return {1: SavedNetwork(own.architecture, weights, own.size, None, own.mean, own.std)}
+        return {run: self.checkpoints[run][epoch] for run, epoch in self.history.filter("best")["run", "epoch"].rows()}
+
+    @cached_property
+    def checkpoints(self) -> dict[int, dict[int, SavedNetwork]]:
+        """By run, and then by epoch."""
         base = self._backbone
         return {
-            run: SavedNetwork(base.network, base.weights, base.size, checkpoint_path(self.runs[run], epoch))
-            for run, epoch in self.history.filter("best").select("run", "epoch").rows()
+            run: {
+                epoch: SavedNetwork(base.network, base.weights, base.size, path)
+                for epoch in self.history.filter(run=run)["epoch"]
+                if (path := checkpoint_path(folder, epoch)).exists()
+            }
+            for run, folder in self.runs.items()
         }
 
     def _answers(self, probabilities: NDArray[np.floating], **about: int) -> pl.DataFrame:
@@ -106,7 +132,7 @@ class Learning:
         """`history`, with the test accuracy, sensitivity and specificity of each checkpoint."""
         inputs, tables = self._inputs(self._edition.materials.images), []
         for run, folder in self.runs.items():
-            epochs = [e for e in self.history.filter(run=run)["epoch"] if checkpoint_path(folder, e).exists()]
+            epochs = list(self.checkpoints[run])
             checkpoints = [checkpoint_path(folder, epoch) for epoch in epochs]
             found = self._store.value(predict, checkpoints, inputs, self._backbone.frozen)
             tables += [self._answers(p, run=run, epoch=epoch) for epoch, p in zip(epochs, found, strict=True)]

@@ -1,32 +1,54 @@
-"""Intervals and corrections that need no model."""
+"""Intervals, tests and corrections that need neither a model nor resampling."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy import special
 
 ALPHA = 0.05
 
 
-def mean_intervals(trials: pl.DataFrame, value: str, by: list[str], draws: int, seed: int) -> pl.DataFrame:
-    """For each cell of `by`: the mean of `value`, its 95% interval (low, high), and the images behind it.
+class Estimate(NamedTuple):
+    """With its 95% interval, and the two-sided p value against 0."""
 
-    Trials share observers and share images, so the bootstrap resamples both. With one observer or one image
-    there is nothing to resample, and the interval is null.
-    """
+    estimate: float
+    low: float
+    high: float
+    p: float
+
+
+def from_t(estimate: float, std_error: float, df: float) -> Estimate:
+    reach = float(special.stdtrit(df, 1 - ALPHA / 2)) * std_error
+    p = float(2 * special.stdtr(df, -abs(estimate) / std_error)) if std_error else float(estimate == 0)
+    return Estimate(estimate, estimate - reach, estimate + reach, p)
+
+
+def t_test(first: pl.Series, second: pl.Series | None = None) -> Estimate | None:
+    """The mean of independent values, or Welch's difference of two means. None if there are too few."""
+    samples = [values.drop_nulls().sort().to_numpy() for values in (first, second) if values is not None]
+    if min(map(len, samples)) < 2:
+        return None
+    variances = np.array([values.var(ddof=1) / len(values) for values in samples])
+    parts = sum(variance**2 / (len(values) - 1) for variance, values in zip(variances, samples, strict=True))
+    difference = samples[0].mean() - (0 if second is None else samples[1].mean())
+    return from_t(float(difference), float(variances.sum() ** 0.5), variances.sum() ** 2 / parts if parts else 1)
+
+
+def image_means(table: pl.DataFrame, value: str, by: Sequence[str]) -> pl.DataFrame:
+    """For each cell of `by`, in which a row is an image: the mean of `value`, Student's low and high, and images."""
     rows = []
-    for cell, table in trials.drop_nulls(value).sort(*by, "observer", "image").group_by(by, maintain_order=True):
-        random = np.random.default_rng(seed)
-        place = tuple(table[name].rank("dense").to_numpy() - 1 for name in ("observer", "image"))
-        shape = [int(index.max()) + 1 for index in place]
-        sums, counts = np.zeros(shape), np.zeros(shape)
-        np.add.at(sums, place, table[value].to_numpy())
-        np.add.at(counts, place, 1)
-        observers, images = (random.multinomial(n, np.full(n, 1 / n), draws).astype(float) for n in shape)
-        totals, sizes = (((observers @ matrix) * images).sum(axis=1) for matrix in (sums, counts))
-        bounds = np.quantile(totals[sizes > 0] / sizes[sizes > 0], [ALPHA / 2, 1 - ALPHA / 2]).tolist()
-        rows.append((*cell, sums.sum() / counts.sum(), *(bounds if min(shape) > 1 else (None, None)), shape[1]))
-    schema = dict(trials.select(by).schema) | dict.fromkeys(["mean", "low", "high"], pl.Float64)
-    return pl.DataFrame(rows, schema | {"images": pl.Int64}, orient="row")
+    for cell, images in table.drop_nulls(value).group_by(by, maintain_order=True):
+        found = t_test(images[value])
+        rows.append((*cell, *(found[:3] if found else (images[value][0], None, None)), len(images)))
+    schema: dict[str, Any] = {
+        **table.select(by).schema,
+        **dict.fromkeys(["mean", "low", "high"], pl.Float64),
+        "images": pl.Int64,
+    }
+    return pl.DataFrame(rows, schema, orient="row")
 
 
 def wilson(successes: float, count: int) -> tuple[float, float]:

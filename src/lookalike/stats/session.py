@@ -1,4 +1,4 @@
-"""One R session for the life of the process.
+"""R sessions, which last as long as the process: one for each thread that is fitting at the same time.
 
 R cannot be loaded into a Python that has imported another build of numpy or torch. So pymer4 runs in a worker,
 under the Python of a conda-forge prefix, and requests and replies are lines of JSON.
@@ -6,14 +6,16 @@ under the Python of a conda-forge prefix, and requests and replies are lines of 
 
 import atexit
 import json
+import os
 import subprocess
 import tempfile
-import threading
-from functools import cache
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from lookalike.progress import track
 from lookalike.toolbox import conda_prefix, environment_of
 
 _CONDA = [
@@ -34,7 +36,10 @@ _CONDA = [
 ]
 # What pymer4 imports: its wheel declares nothing.
 _PIP = ["polars==2.2.0", "great-tables==1.3.0", "formulae==0.9.0", "scikit-learn==1.9.1", "scipy==1.17.1"]
-_ONE_AT_A_TIME = threading.Lock()
+_MOST_WORKERS = 4  # Each holds about half a gigabyte.
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def r_prefix() -> Path:
@@ -69,15 +74,27 @@ class _Worker:
         self._process.wait()
 
 
-_worker = cache(_Worker)
+_idle: list[_Worker] = []
 
 
 def ask(request: dict[str, Any]) -> dict[str, Any]:
-    with _ONE_AT_A_TIME:
-        worker = _worker()
-        try:
-            return worker.ask(request)
-        except BaseException:  # After an interrupt, a late reply would be taken for the next request's.
-            worker.close()
-            _worker.cache_clear()
-            raise
+    try:
+        worker = _idle.pop()
+    except IndexError:
+        worker = _Worker()
+    try:
+        reply = worker.ask(request)
+    except BaseException:  # After an interrupt, a late reply would be taken for the next request's.
+        worker.close()
+        raise
+    _idle.append(worker)
+    return reply
+
+
+def fit_each(fit: Callable[[T], R], jobs: Sequence[T], what: str) -> list[R]:
+    """`fit` of each job, side by side, as R uses one core."""
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS))
+    try:
+        return list(track(pool.map(fit, jobs), what, len(jobs)))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,111 @@
+"""Randomised layers, deletion and insertion, and localisation."""
+
+import polars as pl
+from markupsafe import Markup
+
+from lookalike.attention.deletion import RANDOM
+from lookalike.attention.similarity import of_images
+from lookalike.attention.variants import METHODS
+from lookalike.baselines import CENTRE
+from lookalike.chapters.common import in_order, photos, standings, with_cell
+from lookalike.figures import curves, html, pictures
+from lookalike.figures.encodings import Chart
+from lookalike.figures.html import fill
+from lookalike.figures.names import shown
+from lookalike.pipeline.edition import Edition
+from lookalike.pipeline.faithfulness import OTHER_IMAGE, on_shared_images
+from lookalike.pipeline.likeness import widest
+from lookalike.randomising import DEPTHS
+from lookalike.stats.intervals import image_means
+
+NOTHING_POSITIVE = html.paragraph("The network calls none of the images that are examined here positive.")
+
+
+def randomised_example(edition: Edition) -> Markup:
+    image, attention = edition.faithfulness.examples[:1].drop("target", "positive"), edition.attention
+    ((name, picture),) = photos(edition, image, outlined=False).items()
+    depths = [edition.faithfulness.randomised_maps(depth) for depth in range(1, len(DEPTHS) + 1)]
+    columns = [attention.as_rasters(of_images(maps, image), image) for maps in (attention.maps(1, image), *depths)]
+    rows = {
+        shown(method): [pictures.heat_tile(picture, shown(method), c.get(method, {}).get(name)) for c in columns]
+        for method in METHODS
+    }
+    return pictures.grid(["trained", *DEPTHS], rows)
+
+
+def randomisation_chart(edition: Edition) -> Chart:
+    means = image_means(edition.faithfulness.randomisation, "cc", ["method", "depth"])
+    return curves.randomisation(means, METHODS, DEPTHS, OTHER_IMAGE)
+
+
+def randomisation(edition: Edition) -> Markup:
+    """Whether each map outlives the loss of the head and of the last stage, which hold what was learnt."""
+    found = edition.faithfulness.randomisation
+    both = found.filter(depth=DEPTHS[1]).join(
+        found.filter(depth=OTHER_IMAGE), on=["image", "method"], maintain_order="left"
+    )
+    means = image_means(both.with_columns(gain=pl.col("cc") - pl.col("cc_right")), "gain", ["method"])
+    return html.paragraph(
+        "With the head and the last stage random, is a map still more like the trained network's map of the same",
+        "image than of another? By uncorrected 95% intervals over images:",
+    ) + standings(means, "Yes, so part of it owes nothing to those layers", "It is less like it", "Not clearly")
+
+
+def method_sets(edition: Edition, table: pl.DataFrame) -> dict[str, list[str]]:
+    """The methods that have the most images and, if those are not all, all of them; each under a title."""
+    every = [method for method in edition.attention.methods if method in table["method"]]
+    sets = {"Some methods": widest(table, every), "All methods": every}
+    sets = sets if sets["All methods"] != widest(table, every) else {"All methods": every}
+    counts = {title: on_shared_images(table, methods)["image"].n_unique() for title, methods in sets.items()}
+    return {
+        f"{title}, on {counts[title]} images": methods for title, methods in sets.items() if methods and counts[title]
+    }
+
+
+def deletion_chart(found: pl.DataFrame, methods: list[str]) -> Chart:
+    return curves.deletion(on_shared_images(found, methods), [*methods, RANDOM])
+
+
+def merits(edition: Edition, found: pl.DataFrame, values: dict[str, str]) -> Markup:
+    """Each method's mean of each value, over all its own images."""
+    table = in_order(found.group_by("method").len("images"), method=[*edition.attention.methods, RANDOM, CENTRE])
+    for value in values:
+        cells = with_cell(image_means(found, value, ["method"])).select("method", pl.col("cell").alias(value))
+        table = table.join(cells, on="method", how="left", maintain_order="left")
+    return html.table(table, {"method": "Map", "images": "Images", **values})
+
+
+def deletion(areas: pl.DataFrame) -> Markup:
+    gains = image_means(areas.filter(pl.col("method") != RANDOM), "gain", ["method"])
+    return html.paragraph(
+        "Set against a random map of the same image, by uncorrected 95% intervals over images:"
+    ) + standings(gains, "More faithful", "Less faithful", "Not clearly different")
+
+
+def against_likeness(edition: Edition, table: pl.DataFrame, value: str, title: str) -> Chart | None:
+    sets = method_sets(edition, table)
+    panels = {name: edition.faithfulness.against_likeness(table, value, methods) for name, methods in sets.items()}
+    drawn = [m for m in (*edition.attention.methods, CENTRE) if any(m in panel["method"] for panel in panels.values())]
+    return curves.against_likeness(panels, drawn, title) if drawn else None
+
+
+def two_winners(edition: Edition, table: pl.DataFrame, value: str, merit: str) -> Markup:
+    for methods in list(method_sets(edition, table).values())[:1]:
+        found = edition.faithfulness.against_likeness(table, value, methods).filter(pl.col("method").is_in(methods))
+        if len(found) > 1:
+            human, best = (shown(found.sort(column)["method"][-1]) for column in ("nss", "mean"))
+            template = "Of the methods that share {} images, {} is on average the most like gaze, and {} {}."
+            return html.paragraph(
+                fill(template, found["images"].max(), human, "also" if human == best else best, merit)
+            )
+    return Markup()
+
+
+def no_masks(edition: Edition) -> Markup:
+    if edition.materials.masks:
+        return NOTHING_POSITIVE
+    body = Markup(
+        '<p>To score the maps against known regions, add <code>masks = "masks"</code> under <code>[images]</code> in '
+        "the study's file: a folder of pictures, named as the images are, and black outside the region.</p>"
+    )
+    return html.notice("This study has no masks.", body)
