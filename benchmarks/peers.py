@@ -14,6 +14,7 @@ import torch
 from captum.attr import GuidedBackprop, GuidedGradCam, LayerAttribution, LayerGradCam, Saliency
 from lime.lime_image import LimeImageExplainer
 from scipy.ndimage import gaussian_filter
+from scipy.special import rel_entr
 from skimage import data, segmentation
 from torch.nn import functional
 
@@ -143,7 +144,7 @@ def lime(samples, size):
     race(f"LIME, {samples} samples, {size} px", "lime", theirs, ours, 1e-3)
 
 
-def scores(count):
+def scores(count, further=False):
     random = np.random.default_rng(0)
     maps = {str(i): random.random((600, 800)) for i in range(count)}
     rows = [
@@ -152,21 +153,26 @@ def scores(count):
     fixations = pl.DataFrame(rows, ["image", "observer", "x", "y"], orient="row")
 
     def with_scipy():
-        for (name, _), trial in fixations.group_by("image", "observer", maintain_order=True):
-            looked, values = np.zeros((600, 800)), maps[name]
-            looked[trial["y"], trial["x"]] = 1
-            blurred = gaussian_filter(looked, 24, mode="constant")
-            yield (
-                ((values - values.mean()) / values.std())[looked > 0].mean(),
-                np.corrcoef(values.flat, blurred.flat)[0, 1],
-            )
+        for (name,), trials in fixations.group_by("image", maintain_order=True):
+            values = maps[name]
+            for trial in trials.partition_by("observer"):
+                looked = np.zeros((600, 800))
+                looked[trial["y"], trial["x"]] = 1
+                blurred, fixated = gaussian_filter(looked, 24, mode="constant"), values[looked > 0]
+                row = [(fixated.mean() - values.mean()) / values.std(), np.corrcoef(values.flat, blurred.flat)[0, 1]]
+                if further:
+                    truth, predicted = blurred / blurred.sum(), values / values.sum()
+                    area = np.mean([(values < v).mean() + (values == v).mean() / 2 for v in fixated])
+                    row += [area, np.minimum(truth, predicted).sum(), rel_entr(truth, predicted).sum()]
+                yield row
 
+    metrics = ["nss", "cc", *(["auc", "sim", "kl"] if further else [])]
     race(
-        f"NSS and CC, 22 observers, {count} at 800 x 600",
+        f"{'NSS, CC, AUC, SIM and KL' if further else 'NSS and CC'}, 22 observers, {count} at 800 x 600",
         "scipy's blur and numpy",
         lambda: list(with_scipy()),
-        lambda: score_maps(maps, fixations, 24).select("nss", "cc"),
-        1e-4,
+        lambda: score_maps(maps, fixations, 24, metrics).select(metrics),
+        1e-3 if further else 1e-4,  # scipy cuts its Gaussian at 4 sigma.
     )
 
 
@@ -179,3 +185,5 @@ lime(300, 128)
 lime(1000, 224)
 scores(1)
 scores(20)
+scores(1, further=True)
+scores(10, further=True)

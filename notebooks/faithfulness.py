@@ -16,8 +16,8 @@
 # %% [markdown]
 # # Is the map about the network?
 #
-# A map can look human and explain nothing. An edge detector looks somewhat human, and it never saw the network. This
-# chapter asks three things of the first run's maps, and none of them needs gaze.
+# A map can look human and explain nothing. Even an edge detector may resemble gaze, and it never saw the network.
+# This chapter asks three things of the first run's maps, and none of them needs gaze.
 
 # %% tags=["parameters"]
 study = "phantom"
@@ -84,12 +84,7 @@ page.keep("deletion_curves", curves)
 page.keep("deletion_areas", areas)
 
 # %% tags=["needs-network", "needs-gaze"]
-if (
-    areas is not None
-    and (chart := faithfulness.against_likeness(edition, areas, "faithfulness", "Faithfulness")) is not None
-):
-    page.show(faithfulness.two_winners(edition, areas, "faithfulness", "the most faithful"))
-    page.show(chart, "Faithfulness against likeness to gaze, on the same images, with 95% intervals.")
+faithfulness.against_likeness(page, edition, areas, "faithfulness", "Faithfulness")
 
 # %% [markdown] tags=["needs-network"]
 # A half-blurred image is unlike any in training, so these curves partly measure how the network takes strange input.
@@ -112,9 +107,4 @@ else:
 page.keep("localisation", found)
 
 # %% tags=["needs-maps", "needs-gaze"]
-if (
-    found is not None
-    and (chart := faithfulness.against_likeness(edition, found, "auc", "AUC against the mask")) is not None
-):
-    page.show(faithfulness.two_winners(edition, found, "auc", "the best at finding the mask"))
-    page.show(chart, "Localisation against likeness to gaze, on the same images, with 95% intervals.")
+faithfulness.against_likeness(page, edition, found, "auc", "Localisation (AUC)")

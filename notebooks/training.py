@@ -100,8 +100,7 @@ page.keep("networks", edition.lineup.performance)
 page.show(training.leakage(edition))
 page.show(
     training.nearest_pairs(edition),
-    "Pairs with their similarity: the closest, and those nearest to the limit. If the limit looks wrong for this "
-    "study, change the setting duplicate_from.",
+    "Judge the limit by the closest pairs, and by those nearest to it. The setting duplicate_from moves it.",
 )
 page.keep("near_duplicates", edition.leakage.nearest)
 page.keep("accuracy_without_duplicates", edition.leakage.accuracy)

@@ -124,6 +124,14 @@ def test_one_logit_is_two_classes():
     assert not np.allclose(*(maps(module, methods="grad_cam", target=t)["grad_cam"] for t in (0, 1)))
 
 
+def test_an_all_negative_cam_is_a_constant_map_and_not_nan():
+    module = Toy()
+    with torch.no_grad():
+        module.head.weight.copy_(-module.head.weight.abs())
+    found = explain(Classifier(module, "two"), IMAGES, ["grad_cam", "guided_grad_cam"])
+    assert not np.any(list(found.values()))
+
+
 def test_dead_channels_make_no_nan():
     module = Toy()
     for dead in (slice(0, 1), slice(None)):

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 import torch
+from helpers import edit
 from PIL import Image
 from torchvision import models
 
@@ -14,6 +15,7 @@ from lookalike.attention.deletion import areas, curves
 from lookalike.attention.similarity import between_runs, localisation
 from lookalike.attention.stored import explain_files
 from lookalike.attention.variants import Variant
+from lookalike.chapters.training import nearest_pairs
 from lookalike.duplicates import nearest_images
 from lookalike.randomising import DEPTHS, randomised
 from lookalike.study.catalogue import paths
@@ -112,3 +114,7 @@ def test_accuracy_is_given_again_without_the_leaked_images(own_study):
     rest = edition.learning.predictions.filter(~pl.col("image").is_in(["im0.png", "im1.png"]))
     without = edition.leakage.accuracy.filter(similarity=0.6).row(0, named=True)
     assert (without["left_out"], without["mean"]) == (2, (rest["answer"] == rest["label"]).mean())
+
+    assert "<img" in nearest_pairs(edition)
+    edit(own_study, 'name = "own"', 'name = "own"\npublishable = true')
+    assert "<img" not in nearest_pairs(Edition(own_study, "smoke", runs=1))

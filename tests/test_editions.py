@@ -226,6 +226,9 @@ def test_plain_papermill_runs_a_chapter_alone(tmp_path):
         output(python("-m", "papermill", tmp_path / "in.ipynb", tmp_path / "out.ipynb", *parameters))
         spread.append(pl.read_csv(tmp_path / "leave_one_out.csv")["cc"].mean())
     assert spread[0] < spread[1]
+    misspelt = [tmp_path / "in.ipynb", tmp_path / "out.ipynb", "-p", "sigam", 30]
+    printed = output(python("-m", "papermill", *misspelt, LOOKALIKE_STORE=tmp_path / "store"), code=1)
+    assert "Did you mean 'sigma'" in printed and not (tmp_path / "store").exists()
 
 
 def test_the_wheel_carries_what_a_build_needs(tmp_path):

@@ -88,7 +88,7 @@ def test_the_definitions_give_pysaliencys_values(real):
     assert np.mean([cc(model, human) for human in humans]) == pytest.approx(expected["cc"], abs=1e-6)
     assert sim(np.array(humans), density(model)).mean() == pytest.approx(expected["sim"], abs=1e-6)
     assert sim(density(model), even) == pytest.approx(expected["sim_vs_uniform"], abs=1e-5)
-    assert np.mean([kl(even, human) for human in humans]) == pytest.approx(expected["kl_uniform_as_truth"])
+    assert kl(even, density(model)) == pytest.approx(expected["kl_uniform_as_truth"])
     assert found["sauc"].to_list() == pytest.approx(expected["shuffled_auc_per_fixation"])
 
 

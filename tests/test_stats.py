@@ -77,6 +77,17 @@ def test_a_singular_fit_is_seen_simplified_and_reported():
     assert fit.random["term"].to_list() == ["(Intercept)", "(Intercept)", ""]
 
 
+def test_an_unconverged_fit_is_seen_simplified_and_reported():
+    """A slope on a huge scale defeats the optimiser. Which scale does depends on rounding, so several are tried."""
+    formula, x = "score ~ x + (1|observer) + (0 + x|observer) + (1|image)", 1 + pl.col("image").cast(int) / 40
+    table = trials().with_columns(pl.col("score") + x * pl.col("observer").cast(int))
+    scaled = [table.with_columns(x=x * scale) for scale in np.geomspace(3e3, 3e4, 6)]
+    failing = [table for table in scaled if not fit_mixed(formula, table, simplify=False).converged]
+    fit = fit_mixed(formula, failing[0])
+    assert "unconverged: the random slope of x by observer was dropped" in fit.notes[0]
+    assert fit.converged
+
+
 def test_names_and_levels_stay_text_and_missing_rows_are_counted():
     level = 'x\'); stop("v0_") #'
     table = trials().select(

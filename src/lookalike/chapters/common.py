@@ -37,6 +37,10 @@ def estimate(value: float, low: float | None, high: float | None, style: str = "
     return f"{number(value, style)} (95% interval {number(low, style)} to {number(high, style)})"
 
 
+def images(count: int) -> str:
+    return f"{count:,} image{'' if count == 1 else 's'}"
+
+
 def bracketed(value: float | None, low: float | None, high: float | None, style: str = ".2f") -> str | None:
     """A value with its interval, for a table's cell."""
     if value is None or low is None or high is None:
@@ -76,7 +80,8 @@ def counterparts(edition: Edition) -> str:
 
 def standings(table: pl.DataFrame, above: str, below: str, unclear: str) -> Markup:
     """Methods in a list, by whether their intervals lie above 0, below it, or neither."""
-    standing = pl.when(pl.col("low") > 0).then(pl.lit(above)).when(pl.col("high") < 0).then(pl.lit(below))
+    clear = pl.when(pl.col("low") > 0).then(pl.lit(above)).when(pl.col("high") < 0).then(pl.lit(below))
+    standing = clear.when(pl.col("low").is_null()).then(pl.lit("Too few images to tell"))
     ranked = table.sort("mean", descending=True, nulls_last=True, maintain_order=True)
     classes = ranked.group_by(standing.otherwise(pl.lit(unclear)), maintain_order=True).agg("method").rows()
     return html.bullets(html.fill("{}: {}.", name, html.listing(map(shown, members))) for name, members in classes)

@@ -7,7 +7,8 @@ from lookalike.attention.deletion import RANDOM
 from lookalike.attention.similarity import of_images
 from lookalike.attention.variants import METHODS
 from lookalike.baselines import CENTRE
-from lookalike.chapters.common import in_order, photos, standings, with_cell
+from lookalike.chapters.common import images, in_order, photos, standings, with_cell
+from lookalike.chapters.page import Page
 from lookalike.figures import curves, html, pictures
 from lookalike.figures.encodings import Chart
 from lookalike.figures.html import fill
@@ -48,7 +49,9 @@ def randomisation(edition: Edition) -> Markup:
     return html.paragraph(
         "With the head and the last stage random, is a map still more like the trained network's map of the same",
         "image than of another? By uncorrected 95% intervals over images:",
-    ) + standings(means, "Yes, so part of it owes nothing to those layers", "It is less like it", "Not clearly")
+    ) + standings(
+        means, "Yes, so part of it owes nothing to those layers", "No, it is less like it", "Too close to tell"
+    )
 
 
 def method_sets(edition: Edition, table: pl.DataFrame) -> dict[str, list[str]]:
@@ -58,7 +61,7 @@ def method_sets(edition: Edition, table: pl.DataFrame) -> dict[str, list[str]]:
     sets = sets if sets["All methods"] != widest(table, every) else {"All methods": every}
     counts = {title: on_shared_images(table, methods)["image"].n_unique() for title, methods in sets.items()}
     return {
-        f"{title}, on {counts[title]} images": methods for title, methods in sets.items() if methods and counts[title]
+        f"{title}, on {images(counts[title])}": methods for title, methods in sets.items() if methods and counts[title]
     }
 
 
@@ -82,21 +85,33 @@ def deletion(areas: pl.DataFrame) -> Markup:
     ) + standings(gains, "More faithful", "Less faithful", "Not clearly different")
 
 
-def against_likeness(edition: Edition, table: pl.DataFrame, value: str, title: str) -> Chart | None:
+def against_likeness(page: Page, edition: Edition, table: pl.DataFrame | None, value: str, title: str) -> None:
+    """Show a merit of the maps against their likeness to gaze, if any map has both."""
+    if table is None:
+        return
     sets = method_sets(edition, table)
     panels = {name: edition.faithfulness.against_likeness(table, value, methods) for name, methods in sets.items()}
     drawn = [m for m in (*edition.attention.methods, CENTRE) if any(m in panel["method"] for panel in panels.values())]
-    return curves.against_likeness(panels, drawn, title) if drawn else None
+    if drawn:
+        page.show(_two_winners(edition, table, value, title))
+        caption = f"{title}, against likeness to gaze on the same images, with 95% intervals."
+        page.show(curves.against_likeness(panels, drawn, title), caption)
 
 
-def two_winners(edition: Edition, table: pl.DataFrame, value: str, merit: str) -> Markup:
+def _two_winners(edition: Edition, table: pl.DataFrame, value: str, merit: str) -> Markup:
     for methods in list(method_sets(edition, table).values())[:1]:
         found = edition.faithfulness.against_likeness(table, value, methods).filter(pl.col("method").is_in(methods))
         if len(found) > 1:
             human, best = (shown(found.sort(column)["method"][-1]) for column in ("nss", "mean"))
-            template = "Of the methods that share {} images, {} is on average the most like gaze, and {} {}."
+            template = "Of the methods that share {}, {} is on average the most like gaze, and {} scores best for {}."
             return html.paragraph(
-                fill(template, found["images"].max(), human, "also" if human == best else best, merit)
+                fill(
+                    template,
+                    images(max(found["images"])),
+                    human,
+                    "also" if human == best else best,
+                    merit[0].lower() + merit[1:],
+                )
             )
     return Markup()
 

@@ -4,7 +4,7 @@ import polars as pl
 from markupsafe import Markup
 
 from lookalike.baselines import CENTRE, PEERS
-from lookalike.chapters.common import difference_note, estimate, in_order, side, standings, with_cell
+from lookalike.chapters.common import difference_note, estimate, images, in_order, side, standings, with_cell
 from lookalike.chapters.page import command
 from lookalike.figures import charts, html
 from lookalike.figures.encodings import Chart
@@ -102,7 +102,7 @@ def outcome_means(edition: Edition) -> pl.DataFrame:
 
 def outcome_chart(edition: Edition, means: pl.DataFrame) -> Chart:
     counts = dict(means.group_by("outcome").agg(pl.max("images")).rows())
-    titles = {outcome: f"{outcome} ({counts[outcome]} images)" for outcome in OUTCOMES if outcome in counts}
+    titles = {outcome: f"{outcome} ({images(counts[outcome])})" for outcome in OUTCOMES if outcome in counts}
     table = means.with_columns(label=pl.col("outcome").replace(titles))
     return charts.intervals(
         table, "method", edition.likeness.widest, edition.panel.groups, [*titles.values()], "Mean NSS"

@@ -1,14 +1,17 @@
 """A chapter's page: its opening lines, its figures, and the tables that it leaves as CSV."""
 
 import json
+import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
+from IPython.core.getipython import get_ipython
 from IPython.display import display
 from markupsafe import Markup
 
+from lookalike.errors import LookalikeError, unknown
 from lookalike.figures import html
 from lookalike.figures.charts import specification
 from lookalike.figures.encodings import Chart
@@ -26,6 +29,7 @@ class Page:
     """
 
     def __init__(self, edition: Edition, results: str | None = None, needs: Sequence[str] = ()) -> None:
+        _refuse_unknown_parameters()
         self._results = Path(results) if results else None
         lacking = [_lacks(need) for need in needs if not edition.study.has(need)]
         self.show(Markup().join([html.STYLE, scale_note(edition), *lacking]))
@@ -51,6 +55,19 @@ class Page:
         if self._results and table is not None:
             self._results.mkdir(parents=True, exist_ok=True)
             write_csv(table, self._results / f"{name}.csv")
+
+
+def _refuse_unknown_parameters() -> None:
+    """papermill only warns of a name that the parameters cell lacks, and the chapter would then ignore its value."""
+    shell = get_ipython()
+    declared: list[str] = []
+    for cell in shell.user_ns["In"] if shell else ():
+        names = re.findall(r"^(\w+) = ", cell, re.MULTILINE)
+        if not cell.startswith("# Parameters\n"):
+            declared = declared or names
+        elif declared and (strange := [name for name in names if name not in declared]):
+            advice = 'Pass any other setting as -y "settings: {blur: 10}".'
+            raise LookalikeError(f"{unknown('parameter', strange[0], declared)} {advice}")
 
 
 def command(edition: Edition, scale: str | None = None, **more: object) -> str:

@@ -123,6 +123,8 @@ def leakage(edition: Edition) -> Markup:
 
 def nearest_pairs(edition: Edition) -> Markup:
     """The two closest pairs, and the two on each side of the limit, by which to judge it."""
+    if edition.study.publishable and not edition.built_in:  # Leave to publish test images says nothing of the others.
+        return html.paragraph("A publishable edition draws no training image. near_duplicates.csv names the pairs.")
     leakage, nearest = edition.leakage, edition.leakage.nearest
     above = nearest.filter(pl.col("similarity") >= edition.settings.duplicate_from).height
     pairs = nearest[sorted({0, 1, above - 2, above - 1, above, above + 1} & set(range(len(nearest))))]

@@ -44,10 +44,10 @@ def checkpoints(means: pl.DataFrame, methods: Sequence[str], milestones: Sequenc
 def randomisation(means: pl.DataFrame, methods: Sequence[str], depths: Sequence[str], chance: str) -> Chart:
     """A panel a method: its likeness to the trained map as layers go, and a dashed line at the level of `chance`."""
     rows = named(means, "method")
-    level = alt.Y("mean:Q", title="|CC| with the trained map").scale(domain=[0, 1]).axis(tickCount=3)
+    level = alt.Y("mean:Q", title="|CC|").scale(domain=[0, 1]).axis(tickCount=3)
     base = alt.Chart(width=175, height=120)
     stages = base.transform_filter(alt.datum.depth != chance).encode(
-        alt.X("depth:N", title="Random from the head down to").scale(domain=list(depths)).axis(labelAngle=-40),
+        alt.X("depth:N", title="Random down to").scale(domain=list(depths)).axis(labelAngle=-40),
         method_colour(methods).legend(None),
     )
     bars = stages.mark_rule(clip=True).encode(alt.Y("low:Q"), alt.Y2("high:Q"))
