@@ -30,7 +30,7 @@ results = None  # a folder for the tables, as CSV
 # %%
 from lookalike import Edition
 from lookalike.chapters import dataset
-from lookalike.chapters.common import outline_note
+from lookalike.chapters.common import counterparts, outline_note
 from lookalike.chapters.page import Page
 from lookalike.figures import charts
 
@@ -51,7 +51,7 @@ page.show(dataset.splits(edition))
 page.keep("images", dataset.counts(edition))
 
 # %%
-page.show(dataset.label_shares(edition), "The labels of all the study's test images.", paper="stimuli")
+page.show(dataset.label_shares(edition), f"The labels of all test images. {counterparts(edition)}", paper="stimuli")
 
 # %% [markdown] tags=["needs-answers"]
 # ## Votes

@@ -84,7 +84,7 @@ page.keep("deletion_curves", curves)
 page.keep("deletion_areas", areas)
 
 # %% tags=["needs-network", "needs-gaze"]
-faithfulness.against_likeness(page, edition, areas, "faithfulness", "Faithfulness")
+faithfulness.against_likeness(page, edition, areas, "faithfulness", "faithfulness")
 
 # %% [markdown] tags=["needs-network"]
 # A half-blurred image is unlike any in training, so these curves partly measure how the network takes strange input.
@@ -107,4 +107,4 @@ else:
 page.keep("localisation", found)
 
 # %% tags=["needs-maps", "needs-gaze"]
-faithfulness.against_likeness(page, edition, found, "auc", "Localisation (AUC)")
+faithfulness.against_likeness(page, edition, found, "auc", "localisation (AUC)")

@@ -94,7 +94,8 @@ references = [f"Map of {group}" for group in groups]
 for metric, item in (("NSS", "fig4"), ("CC", "figB1")):
     page.show(
         charts.intervals(means.filter(measure=metric.lower()), "reference", references, groups, labels, metric),
-        f"Mean {metric} of each group's members (colour) against each group's map (row), with 95% intervals.",
+        f"Mean {metric} of each group's members (colour) against each group's map (row), with 95% intervals. "
+        "The chapter on mixed models has our t values.",
         paper=item,
     )
 

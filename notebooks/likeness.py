@@ -55,7 +55,7 @@ for metric, item in (("nss", "fig5"), ("cc", "fig6")):
     page.show(
         likeness.chart(edition, means, metric),
         f"Mean {metric.upper()} on {likeness.images_in(edition, widest)} images, for the methods that explained "
-        "the most. The 95% intervals resample observers and images.",
+        "the most. The 95% intervals resample observers and images. The chapter on mixed models has our t and d.",
         paper=item,
     )
 page.keep("scores", edition.likeness.scores)

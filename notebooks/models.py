@@ -35,7 +35,6 @@ from lookalike import Edition
 from lookalike.chapters import models
 from lookalike.chapters.common import counterparts
 from lookalike.chapters.page import Page
-from lookalike.figures.html import folded
 from lookalike.pipeline.replication import papers_tests
 
 edition = Edition(study, scale, seed=seed, network=network, sigma=sigma, variant=variant, **settings)
@@ -106,8 +105,7 @@ page.keep("paper_model", edition.models.paper_coefficients)
 
 # %% tags=["needs-gaze"]
 tests = papers_tests(edition)
-page.show(models.replication(edition, tests), counterparts(edition), paper="tests")
-page.show(folded("The same for every other outcome", models.replication(edition, tests, covariate=None)))
+page.show(models.replication(edition, tests, covariate=False), counterparts(edition), paper="tests")
 page.keep("papers_tests", tests)
 
 # %% [markdown] tags=["needs-gaze", "needs-maps"]
@@ -119,7 +117,9 @@ page.keep("papers_tests", tests)
 if (chart := models.chart(edition, "nss", covariate=True)) is not None:
     page.show(chart, "Differences in NSS at equal dispersion. A filled dot stands after Holm's correction.")
 page.show(
-    models.replication(edition, tests, covariate=True), "The paper's tests with that covariate.", paper="covariate"
+    models.replication(edition, tests, covariate=True),
+    "The paper's tests with that covariate. Cohen's d is not adjusted for it.",
+    paper="covariate",
 )
 
 # %% [markdown] tags=["needs-gaze"]

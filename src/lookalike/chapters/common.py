@@ -70,12 +70,16 @@ def side(edition: Edition, label: str) -> str:
     return "positive" if label == edition.study.labels.positive else "negative"
 
 
-def counterparts(edition: Edition) -> str:
-    """How to read a published value beside ours."""
+def translation(edition: Edition) -> str:
+    """What the attention paper's words stand for in this study, where it has other ones."""
     study = edition.study
-    groups = f", and its experts opposite “{study.observers.reference}”" if study.has("gaze") else ""
-    labels = f"Its pathological images stand opposite “{study.labels.positive}”"
-    return f"Published values come from the paper's own study. {labels}{groups}."
+    words = {"pathological": study.labels.positive, "experts": study.observers.reference if study.has("gaze") else None}
+    pairs = [f"“{ours}” stands for the paper's “{word}”" for word, ours in words.items() if ours not in (word, None)]
+    return f"Here {', and '.join(pairs)}." if pairs else ""
+
+
+def counterparts(edition: Edition) -> str:
+    return f"Published values come from the paper's own study. {translation(edition)}".strip()
 
 
 def standings(table: pl.DataFrame, above: str, below: str, unclear: str) -> Markup:

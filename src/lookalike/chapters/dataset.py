@@ -3,7 +3,7 @@
 import polars as pl
 from markupsafe import Markup
 
-from lookalike.chapters.common import PERFORMANCE, counterparts, difference_note, photos
+from lookalike.chapters.common import PERFORMANCE, difference_note, photos
 from lookalike.figures import html, pictures
 from lookalike.figures.html import fill
 from lookalike.figures.names import shown
@@ -58,7 +58,7 @@ def label_shares(edition: Edition) -> Markup:
         ours=pl.col("count") / len(labels)
     )
     columns = {"label": "Label", "count": "Test images", "ours": "Share|.1%", "theirs": "Published|.1%"}
-    return html.table(table, columns) + html.paragraph(counterparts(edition))
+    return html.table(table, columns)
 
 
 def examples(edition: Edition) -> Markup:

@@ -11,7 +11,6 @@ from lookalike.chapters.common import images, in_order, photos, standings, with_
 from lookalike.chapters.page import Page
 from lookalike.figures import curves, html, pictures
 from lookalike.figures.encodings import Chart
-from lookalike.figures.html import fill
 from lookalike.figures.names import shown
 from lookalike.pipeline.edition import Edition
 from lookalike.pipeline.faithfulness import OTHER_IMAGE, on_shared_images
@@ -56,13 +55,11 @@ def randomisation(edition: Edition) -> Markup:
 
 def method_sets(edition: Edition, table: pl.DataFrame) -> dict[str, list[str]]:
     """The methods that have the most images and, if those are not all, all of them; each under a title."""
-    every = [method for method in edition.attention.methods if method in table["method"]]
-    sets = {"Some methods": widest(table, every), "All methods": every}
-    sets = sets if sets["All methods"] != widest(table, every) else {"All methods": every}
-    counts = {title: on_shared_images(table, methods)["image"].n_unique() for title, methods in sets.items()}
-    return {
-        f"{title}, on {images(counts[title])}": methods for title, methods in sets.items() if methods and counts[title]
-    }
+    every, sets = [method for method in edition.attention.methods if method in table["method"]], {}
+    for methods in (widest(table, every), every):
+        if methods and (count := on_shared_images(table, methods)["image"].n_unique()):
+            sets[f"{len(methods)} of {len(edition.attention.methods)} methods, on {images(count)}"] = methods
+    return sets
 
 
 def deletion_chart(found: pl.DataFrame, methods: list[str]) -> Chart:
@@ -85,35 +82,28 @@ def deletion(areas: pl.DataFrame) -> Markup:
     ) + standings(gains, "More faithful", "Less faithful", "Not clearly different")
 
 
-def against_likeness(page: Page, edition: Edition, table: pl.DataFrame | None, value: str, title: str) -> None:
+def against_likeness(page: Page, edition: Edition, table: pl.DataFrame | None, value: str, merit: str) -> None:
     """Show a merit of the maps against their likeness to gaze, if any map has both."""
     if table is None:
         return
     sets = method_sets(edition, table)
-    panels = {name: edition.faithfulness.against_likeness(table, value, methods) for name, methods in sets.items()}
+    panels = {title: edition.faithfulness.against_likeness(table, value, methods) for title, methods in sets.items()}
     drawn = [m for m in (*edition.attention.methods, CENTRE) if any(m in panel["method"] for panel in panels.values())]
-    if drawn:
-        page.show(_two_winners(edition, table, value, title))
-        caption = f"{title}, against likeness to gaze on the same images, with 95% intervals."
-        page.show(curves.against_likeness(panels, drawn, title), caption)
-
-
-def _two_winners(edition: Edition, table: pl.DataFrame, value: str, merit: str) -> Markup:
-    for methods in list(method_sets(edition, table).values())[:1]:
-        found = edition.faithfulness.against_likeness(table, value, methods).filter(pl.col("method").is_in(methods))
-        if len(found) > 1:
-            human, best = (shown(found.sort(column)["method"][-1]) for column in ("nss", "mean"))
-            template = "Of the methods that share {}, {} is on average the most like gaze, and {} scores best for {}."
-            return html.paragraph(
-                fill(
-                    template,
-                    images(max(found["images"])),
-                    human,
-                    "also" if human == best else best,
-                    merit[0].lower() + merit[1:],
-                )
+    if not drawn:
+        return
+    first = next(iter(panels.values())).filter(pl.col("method") != CENTRE)
+    if len(first) > 1:
+        human, best = (shown(first.sort(column)["method"][-1]) for column in ("nss", "mean"))
+        winner = "It also" if human == best else best
+        page.show(
+            html.paragraph(
+                f"Of the methods that share {images(max(first['images']))}, {human} is on average the most like gaze.",
+                f"{winner} scores best for {merit}.",
             )
-    return Markup()
+        )
+    title = merit[0].upper() + merit[1:]
+    caption = f"{title} against likeness to gaze, on the same images, with 95% intervals."
+    page.show(curves.against_likeness(panels, drawn, title), caption)
 
 
 def no_masks(edition: Edition) -> Markup:

@@ -71,17 +71,24 @@ def permutation_tests(edition: Edition) -> Markup:
     tests, reference = edition.agreement.tests, edition.study.observers.reference
     if tests is None or tests.is_empty():
         return html.paragraph("No groups can be compared here: that takes two, each with two observers.")
-    questions = {"within": f"Within “{reference}”, minus within", "own": "Own group's map minus the other's, with"}
-    rows = with_cell(tests, ".3f", ["estimate", "low", "high"]).with_columns(
+    questions = {
+        "within": f"Agreement within “{reference}” minus within",
+        "own": f"Own group's map minus the other's, in “{reference}” and",
+    }
+    rows = with_cell(
+        tests.sort("versus", "contrast", descending=[False, True], maintain_order=True),
+        ".3f",
+        ["estimate", "low", "high"],
+    ).with_columns(
         pl.format("{} “{}”", pl.col("contrast").replace(questions), "versus").alias("contrast"),
         pl.col("within").fill_null(f"“{edition.study.labels.positive}” minus the rest"),
     )
-    columns = {"measure": "Score", "contrast": "Contrast", "within": "Images", "cell": "Difference [95% interval]"}
+    columns = {"measure": "Score", "within": "Images", "cell": "Difference [95% interval]"}
     return html.paragraph(
         f"With {edition.settings.permutations:,} deals, {(tests['p_holm'] < ALPHA).sum()} of these",
         f"{len(tests)} contrasts stand after Holm's correction.",
         difference_note(edition),
-    ) + html.table(rows, columns | {"p": "p|p", "p_holm": "p (Holm)|p"})
+    ) + html.table(rows, columns | {"p": "p|p", "p_holm": "p (Holm)|p"}, section="contrast")
 
 
 def effect_sizes(edition: Edition, sizes: pl.DataFrame) -> Markup:

@@ -90,10 +90,12 @@ def shared_variance(edition: Edition, found: pl.DataFrame) -> Markup:
         for kind, group, label in table["kind", "group", "label"].rows()
     ]
     table = with_cell(table, ".0%").with_columns(
-        pl.col("kind").replace(_SHARED), theirs=pl.Series(values, dtype=pl.Float64) / 100
+        pl.col("kind").replace(_SHARED),
+        pl.format("On “{}” images", "label").alias("label"),
+        theirs=pl.Series(values, dtype=pl.Float64) / 100,
     )
-    columns = {"label": "Images", "kind": "Variance shared", "group": "By one of", "cell": "Here [95% interval]"}
-    return html.table(table, columns | {"theirs": "Published|.0%"})
+    columns = {"kind": "Variance shared", "group": "By one of", "cell": "Here [95% interval]"}
+    return html.table(table, columns | {"theirs": "Published|.0%"}, section="label")
 
 
 def outcome_means(edition: Edition) -> pl.DataFrame:

@@ -112,34 +112,37 @@ def against_the_paper(edition: Edition) -> Markup:
     )
 
 
-def replication(edition: Edition, found: pl.DataFrame, covariate: bool | None = False) -> Markup:
-    """The tests that the paper reports, beside its values: those with the covariate, without it, or (None) all others.
+def replication(edition: Edition, found: pl.DataFrame, covariate: bool) -> Markup:
+    """The tests that the paper reports, beside its values, and folded under them those that it does not.
 
     If the main network is not one of the paper's, it stands opposite the paper's own main one.
     """
-    design, tests = edition.design, published()["tests"]
-    main = edition.lineup.main if edition.study.has("maps") else ""
-    stand_in = {main: "resnet34"} if main not in published()["network_accuracy"] else {}
+    design, main = edition.design, edition.lineup.main if edition.study.has("maps") else ""
+    stand_in = {main: "resnet34"} if main and main not in published()["network_accuracy"] else {}
     theirs = {
-        (t.get("network", ""), t["source"], t["measure"], t.get("covariate", False), t["effect"]): t for t in tests
+        (test.get("network", ""), test["source"], test["measure"], test["effect"]): test
+        for test in published()["tests"]
+        if test.get("covariate", False) == covariate
     }
     effects = {"label": "Label", "group": "Group", "interaction": "Interaction"}
     effects |= {"positive": f"Group, on “{design.positive}”", "negative": f"Group, on “{design.negative}”"}
     rows = []
-    for row in with_cell(found, columns=["d", "d_low", "d_high"]).to_dicts():
-        network = stand_in.get(row["network"], row["network"]) if row["network"] else ""
-        test = theirs.get((network, row["source"], row["measure"], row["covariate"], row["effect"]), {})
-        if (row["covariate"] if test or row["covariate"] else None) is covariate:
-            of = " ".join(shown(row[name]) for name in ("network", "source", "measure")).strip()
-            size = bracketed(*test["d"]) if "d" in test else None
-            rows.append(row | {"of": of, "effect": effects[row["effect"]], "their_t": test.get("t"), "their_d": size})
+    for row in with_cell(found.filter(covariate=covariate), columns=["d", "d_low", "d_high"]).to_dicts():
+        network, source, measure = row["network"], row["source"], row["measure"]
+        test = theirs.get((stand_in.get(network, network), source, measure, row["effect"]), {})
+        about = {
+            "of": f"{shown(source)}{f' on {shown(network)}' if network else ''}: {shown(measure)}",
+            "effect": effects[row["effect"]] + ("" if row["fit"] == "whole" else f" ({row['fit']} fit)"),
+        }
+        rows.append(row | about | {"their_t": test.get("t"), "their_d": bracketed(*test.get("d", [None] * 3))})
     if not rows:
         return html.paragraph("None of these models could be fitted to this study.")
-    columns = {"of": "Outcome", "effect": "Effect", "t": "t", "p_paper": "p, its model|p", "p_ours": "p, ours|p"}
-    columns |= {"cell": "d", "their_t": "Published t", "their_d": "Published d"}
     table = pl.DataFrame(rows, infer_schema_length=None)
-    marked = pl.when(fit="whole").then("effect").otherwise(pl.format("{} ({} fit)", "effect", "fit"))
-    return html.table(table.with_columns(effect=marked), columns)
+    columns = {"effect": "Effect", "t": "t", "p_paper": "p, its model|p", "p_ours": "p, ours|p", "cell": "d"}
+    reported, others = table.drop_nulls("their_t"), table.filter(pl.col("their_t").is_null())
+    beside = html.table(reported, columns | {"their_t": "Published t", "their_d": "Published d"}, section="of")
+    rest = html.table(others, columns, section="of")
+    return beside + html.folded("The tests that the paper does not report", rest) if len(reported) else rest
 
 
 def diagnostics(edition: Edition) -> Markup:

@@ -66,11 +66,12 @@ def error_rates(edition: Edition) -> Markup:
     rows = with_cell(found, ".1%", ["rate", "low", "high"]).with_columns(
         pl.col("score").replace({"fixed map": "A fixed map", "agreement": "Agreement"}),
         pl.col("effect").replace({"group": f"Groups, on “{edition.design.positive}”", "interaction": "Interaction"}),
-        test=tests.then(pl.lit("Permutation test")).otherwise(pl.lit("Our model")),
+        test=tests.then(pl.lit("The permutation test")).otherwise(pl.lit("Our model")),
     )
     inflated = rows.filter(pl.col("low") > ALPHA)
     named_rows = [
-        f"{test} ({score}; {effect})".lower() for test, score, effect in inflated["test", "score", "effect"].rows()
+        f"{test.lower()} on {score.lower()} ({'the interaction' if effect == 'Interaction' else 'the groups'})"
+        for test, score, effect in inflated["test", "score", "effect"].rows()
     ]
     most = Settings().lots
     columns = {"score": "Score", "effect": "Effect", "test": "Test", "lots": "Lots", "findings": "False findings"}

@@ -132,4 +132,4 @@ def nearest_pairs(edition: Edition) -> Markup:
     for title, column, images in (("Test", "image", edition.materials.images), ("Learnt", "nearest", leakage.learnt)):
         found = photos(edition, images.filter(pl.col("image").is_in(pairs[column].implode())), outlined=False)
         rows[title] = [pictures.tile(found[name], name) for name in pairs[column]]
-    return pictures.grid([f"{value:.3f}" for value in pairs["similarity"]], rows)
+    return pictures.grid([f"similarity {value:.3f}" for value in pairs["similarity"]], rows)

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from lookalike.chapters.common import bracketed, difference_note
+from lookalike.chapters.common import bracketed, difference_note, translation
 from lookalike.figures import html
 from lookalike.figures.html import fill, p_value
 from lookalike.pipeline import verdicts
@@ -21,7 +21,6 @@ _TONES = {
 def summary(edition: Edition) -> Markup:
     study, table = edition.study, edition.verdicts.table
     counts = table.group_by("verdict", maintain_order=True).len().rows()
-    groups = f", and “experts” means “{study.observers.reference}”" if study.has("gaze") else ""
     effect = edition.settings.expertise_effect
     if edition.verdicts.planted:
         kind = (
@@ -35,7 +34,7 @@ def summary(edition: Edition) -> Markup:
     else:
         kind = "A verdict speaks of this study and these settings. It does not check the paper's own data."
     return (
-        html.paragraph(f"Here “pathological” means “{study.labels.positive}”{groups}.", difference_note(edition), kind)
+        html.paragraph(translation(edition), difference_note(edition), kind)
         + html.paragraph(
             f"Holm's correction covers the {table['p'].count()} of {len(table)} claims that can be tested."
         )
@@ -49,9 +48,9 @@ def claims(edition: Edition) -> Markup:
         grounds = row["why"]
         if not grounds:
             value = bracketed(row["estimate"], row["low"], row["high"], ".3g")
-            parts = f" It decides among {row['parts']} estimates." if row["parts"] > 1 else ""
+            parts = f" This is the deciding one of {row['parts']} estimates." if row["parts"] > 1 else ""
             p = p_value(row["p_holm"])
-            grounds = f"{value} in {row['of']}; {row['test']}; corrected p {'' if '<' in p else '= '}{p}.{parts}"
+            grounds = f"{row['of']}: {value}. By {row['test']}, corrected p {'' if '<' in p else '= '}{p}.{parts}"
         template = '<li><span class="lk-verdict lk-{}">{}</span><div>{}<small>{}</small></div></li>'
         cards.append(fill(template, _TONES.get(row["verdict"], "open"), row["verdict"], row["text"], grounds))
     return fill('<ul class="lk-claims">{}</ul>', Markup().join(cards))

@@ -1,6 +1,7 @@
 """Fragments of a page. Every value is escaped on its way in, so users' text stays text."""
 
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -66,27 +67,24 @@ def _cell(value: Any, style: str) -> str:
     return number(value, style or ("," if isinstance(value, int) else ".2f"))
 
 
-def table(rows: pl.DataFrame, columns: Mapping[str, str] | None = None) -> Markup:
-    """`columns` maps those to show to "Heading", or to "Heading|format", where "p" formats a p value."""
+def table(rows: pl.DataFrame, columns: Mapping[str, str] | None = None, section: str | None = None) -> Markup:
+    """`columns` maps those to show to "Heading", or to "Heading|format", where "p" formats a p value.
+
+    Each run of rows with one value in the column `section` stands under that value.
+    """
     styles = {name: text.partition("|") for name, text in (columns or {}).items() if name in rows.columns}
     styles = styles or {name: (name, "", "") for name in rows.columns}
     kinds = {name: "lk-number" if rows[name].dtype.is_numeric() else "lk-text" for name in styles}
     head = Markup().join(fill('<th class="{}">{}</th>', kinds[name], style[0]) for name, style in styles.items())
-    body = Markup().join(
-        fill(
-            "<tr>{}</tr>",
-            Markup().join(
-                fill(
-                    '<td class="{}">{}</td>',
-                    kinds[n],
-                    shown(row[n] or "–") if n in _NAMED_COLUMNS else _cell(row[n], s[2]),
-                )
-                for n, s in styles.items()
-            ),
-        )
-        for row in rows.iter_rows(named=True)
-    )
+    body = []
+    for title, part in groupby(rows.iter_rows(named=True), lambda row: section and row[section]):
+        if title:
+            body.append(fill('<tr><th class="lk-text lk-section" colspan="{}">{}</th></tr>', len(styles), title))
+        for row in part:
+            texts = {n: shown(row[n] or "–") if n in _NAMED_COLUMNS else _cell(row[n], s[2]) for n, s in styles.items()}
+            cells = (fill('<td class="{}">{}</td>', kinds[name], text) for name, text in texts.items())
+            body.append(fill("<tr>{}</tr>", Markup().join(cells)))
     template = (
         '<div class="lk-scroll"><table class="lk-table"><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>'
     )
-    return fill(template, head, body)
+    return fill(template, head, Markup().join(body))

@@ -32,7 +32,7 @@ def _negated(found: Estimate | None) -> Estimate | None:
 
 
 def _modelled(of: str, found: Estimate | None, fit: Fitted) -> Part:
-    return Part(of, found, "mixed model" + ("" if state(fit) == "whole" else f", {state(fit)}"))
+    return Part(of, found, "mixed model" + ("" if state(fit) == "whole" else f" ({state(fit)})"))
 
 
 class Evidence:
@@ -61,7 +61,7 @@ class Evidence:
     def _gaps(self, tables: Mapping[str, pl.DataFrame], on_positive: bool, covariate: bool = False) -> list[Part]:
         label = self._edition.design.positive if on_positive else self._edition.design.negative
         fits = self._fits(tables, "nss", covariate)
-        return [_modelled(f"NSS of {name}", group_contrast(fit, label), fit) for name, fit in fits.items()]
+        return [_modelled(f"Gap in NSS of {name}", group_contrast(fit, label), fit) for name, fit in fits.items()]
 
     def _leads(self, trials: pl.DataFrame, pairs: list[tuple[str, str]]) -> list[Part]:
         """For the reference group, the mean of one method's NSS minus another's, trial by trial."""
@@ -77,7 +77,8 @@ class Evidence:
         rows = slopes.filter(pl.col("group").eq_missing(group), milestone="accuracy")
         scaled = rows.select(pl.col("estimate", "low", "high") / 10, "p").rows()
         found = Estimate(*scaled[0]) if scaled else None
-        return [Part("NSS of Gradient for 10 points of accuracy", found, "slope over checkpoints")]
+        what = f"{'Rise' if group else 'Further rise'} in NSS of Gradient for 10 points of accuracy"
+        return [Part(what, found, "slope over checkpoints")]
 
     @cached_property
     def _stability(self) -> pl.DataFrame:
@@ -90,32 +91,35 @@ class Evidence:
         tails = (binomtest(round(accuracy * count), count, threshold, side).pvalue for side in ("less", "greater"))
         low, high = wilson(accuracy * count, count)
         found = Estimate(accuracy - threshold, low - threshold, high - threshold, min(2 * min(tails), 1))
-        return [Part(f"accuracy less {threshold:g}", found, "binomial test")]
+        return [Part(f"Accuracy less {threshold:g}", found, "binomial test")]
 
     def lesions_narrow_gaze(self) -> list[Part]:
         fit = self._gaze("dispersion")
-        return [_modelled("fall in dispersion, deg²", _negated(effect(fit, "label")), fit)]
+        return [_modelled("Fall in dispersion, in deg²", _negated(effect(fit, "label")), fit)]
 
     def experts_narrow_more(self) -> list[Part]:
         fit = self._gaze("dispersion")
-        return [_modelled("further fall in dispersion, deg²", _negated(effect(fit, "interaction")), fit)]
+        return [_modelled("Further fall in dispersion, in deg²", _negated(effect(fit, "interaction")), fit)]
 
     def experts_leave_centre(self) -> list[Part]:
         fit = self._gaze("distance")
-        return [_modelled("further rise in distance, deg", effect(fit, "interaction"), fit)]
+        return [_modelled("Further rise in distance, in deg", effect(fit, "interaction"), fit)]
 
     def lesions_align_gaze(self) -> list[Part]:
-        return [Part("NSS within groups", self._edition.agreement.label_effect("nss"), "t test over images")]
+        return [Part("Rise in NSS within groups", self._edition.agreement.label_effect("nss"), "t test over images")]
 
     def experts_agree_more(self) -> list[Part]:
         found = self._edition.agreement.gap("nss", self._edition.design.positive)
-        return [Part("NSS within groups", found, "permutation test")]
+        return [Part("Gap in NSS within groups", found, "permutation test")]
 
     def agreement_gap_needs_lesions(self) -> list[Part]:
-        return [Part("NSS within groups", self._edition.agreement.gap("nss", None), "permutation test")]
+        return [Part("Widening of that gap", self._edition.agreement.gap("nss", None), "permutation test")]
 
     def lesions_align_machine(self) -> list[Part]:
-        return [_modelled(f"NSS of {name}", effect(f, "label"), f) for name, f in self._fits(self._lead, "nss").items()]
+        return [
+            _modelled(f"Rise in NSS of {name}", effect(f, "label"), f)
+            for name, f in self._fits(self._lead, "nss").items()
+        ]
 
     def machine_is_like_experts(self) -> list[Part]:
         return self._gaps(self._lead, on_positive=True)
@@ -151,7 +155,7 @@ class Evidence:
         means = self._stability.filter(pl.col("method").is_in(PUBLISHED_RANKING))
         means = means.group_by("image", "positive").agg(pl.mean("cc").round(9))
         found = t_test(means.filter("positive")["cc"], means.filter(~pl.col("positive"))["cc"])
-        return [Part("CC between runs", found, "t test over images")]
+        return [Part("Rise in CC between runs", found, "t test over images")]
 
     def gradient_is_steadiest(self) -> list[Part]:
         positive, parts = self._stability.filter("positive"), []

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 ALPHA = 0.05
+_RANGES = dict.fromkeys(["auc", "deletion", "insertion"], (0, 1)) | dict.fromkeys(["cc", "faithfulness"], (-1, 1))
 
 
 class Estimate(NamedTuple):
@@ -38,17 +39,22 @@ def t_test(first: pl.Series, second: pl.Series | None = None) -> Estimate | None
 
 
 def image_means(table: pl.DataFrame, value: str, by: Sequence[str]) -> pl.DataFrame:
-    """For each cell of `by`, in which a row is an image: the mean of `value`, Student's low and high, and images."""
+    """For each cell of `by`, in which a row is an image: the mean of `value`, low, high, and images.
+
+    The interval is Student's, cut to what the value can be; or Wilson's, for a share of hits.
+    """
     rows = []
     for cell, images in table.drop_nulls(value).group_by(by, maintain_order=True):
         found = t_test(images[value])
-        rows.append((*cell, *(found[:3] if found else (images[value][0], None, None)), len(images)))
+        bounds = wilson(float(images[value].sum()), len(images)) if value == "hit" else found and found[1:3]
+        rows.append((*cell, found.estimate if found else images[value][0], *(bounds or (None, None)), len(images)))
     schema: dict[str, Any] = {
         **table.select(by).schema,
         **dict.fromkeys(["mean", "low", "high"], pl.Float64),
         "images": pl.Int64,
     }
-    return pl.DataFrame(rows, schema, orient="row")
+    possible = _RANGES.get(value, (None, None))
+    return pl.DataFrame(rows, schema, orient="row").with_columns(pl.col("low", "high").clip(*possible))
 
 
 def wilson(successes: float, count: int) -> tuple[float, float]:

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
+from scipy.stats import binomtest
 
 from lookalike.gaze.agreement import Overlaps, group_agreement
 from lookalike.progress import track
 from lookalike.stats.design import effect, fit_design, group_contrast
-from lookalike.stats.intervals import ALPHA, Estimate, wilson
+from lookalike.stats.intervals import ALPHA, Estimate
 from lookalike.stats.permutation import AgreementTest
 
 _PERMUTATIONS = 200  # With it, a p below 5% has a chance of 10 in 201.
@@ -66,9 +67,13 @@ def permutations_by_lot(
 
 
 def error_rates(p_values: pl.DataFrame) -> pl.DataFrame:
-    """score, test, effect, lots, findings, rate, low, high. A lot without a p value is not counted."""
+    """score, test, effect, lots, findings, rate, and Clopper and Pearson's low and high. A lot without a p value
+    is not counted."""
     tested = p_values.drop_nulls("p").group_by(*_TEXT).agg(lots=pl.len(), findings=(pl.col("p") < ALPHA).sum())
     counts = tested.sort("score", "effect", "test", descending=[True, False, False])
-    bounds = [wilson(findings, lots) for lots, findings in counts.select("lots", "findings").rows()]
+    bounds = [
+        binomtest(findings, lots).proportion_ci(1 - ALPHA)
+        for lots, findings in counts.select("lots", "findings").rows()
+    ]
     intervals = pl.DataFrame(bounds, {"low": pl.Float64, "high": pl.Float64}, orient="row")
     return counts.with_columns(rate=pl.col("findings") / pl.col("lots")).hstack(intervals)
