@@ -79,7 +79,7 @@ page.show(learning.unstudied(edition) + training.absent_networks(edition))
 page.show(
     learning.stability(edition),
     f"Mean CC between the maps of every two of the first {learning.runs_compared(edition)} runs, with 95% intervals "
-    "over images. Each run explains its own answer, and constant maps are left out.",
+    f"over images. Each run explains its own answer, and constant maps are left out.{learning.frozen_note(edition)}",
     paper="tableF1",
 )
 page.keep("stability", edition.development.stability)

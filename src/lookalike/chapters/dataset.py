@@ -20,18 +20,14 @@ def procedure(edition: Edition) -> Markup:
     paths = []
     if study.has("gaze"):
         degrees = images.select((pl.col("width") / pl.col("degree")).median()).item()
-        end = (pl.col("start_ms") + pl.col("duration_ms")).max() - pl.col("start_ms").min()
-        trials = edition.panel.points.group_by("observer", "image").agg(ms=end.fill_null(pl.sum("duration_ms")))
-        viewing = trials.select(pl.col("ms").replace(0, None).median()).item()
-        steps = {
-            "Observers": f"{len(edition.panel.observers)} people see them, {degrees:.0f}° wide"
-            + (f"; a trial's fixations span about {viewing / 1000:.1f} s" if viewing else "")
-        }
-        if study.simulated:
-            steps["Observers"] = steps["Observers"].replace("people", "simulated observers")
+        trials = edition.panel.points.drop_nulls("duration_ms").group_by("observer", "image").agg(pl.sum("duration_ms"))
+        fixating = trials.select(pl.median("duration_ms") / 1000).item()
+        who = f"{len(edition.panel.observers)} {'simulated observers' if study.simulated else 'people'}"
+        how_long = f", and fixate for about {fixating:.1f} s a trial" if fixating else ""
+        steps = {"Observers": f"{who} see them {degrees:.0f}° wide{how_long}"}
         if study.has("answers"):
             steps["Answer"] = f"They say {' or '.join(f'“{name}”' for name in study.labels.classes)}"
-        paths.append(start | steps | {"Gaze map": f"Their {settings.points}, blurred"})
+        paths.append(start | steps | {"Gaze map": "Where each of them looked, blurred"})
     if study.has("network"):
         network, side = (
             (study.network.architecture, study.network.size) if study.network else (settings.network, settings.size)

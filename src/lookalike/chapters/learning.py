@@ -76,5 +76,10 @@ def unstudied(edition: Edition) -> Markup:
     return html.paragraph(fill(template, ", and for ".join(lacking), command(edition, None, **changes)))
 
 
+def frozen_note(edition: Edition) -> str:
+    shared = " Only the last stage learns here, so runs share all other layers, which makes every map steadier."
+    return shared if edition.settings.trained == "last" else ""
+
+
 def runs_compared(edition: Edition) -> int:
     return min(edition.settings.runs, STABILITY_RUNS)

@@ -48,7 +48,8 @@ def flow(steps: Mapping[str, Markup | str]) -> Markup:
 
 
 def number(value: float, style: str = ".2f") -> str:
-    return format(value, style).replace("-", "−")
+    """A value that rounds to 0 has no sign."""
+    return format(value, "z" * style.startswith(".") + style).replace("-", "−")
 
 
 def p_value(p: float) -> str:

@@ -85,8 +85,8 @@ class Evidence:
         table = self._edition.development.stability.filter(pl.col("network") == self._edition.lineup.main)
         return table.with_columns(positive=pl.col("label") == self._edition.study.labels.positive)
 
-    def network_is_expert(self) -> list[Part]:
-        edition, threshold = self._edition, self._edition.settings.expert_accuracy
+    def network_is_accurate(self) -> list[Part]:
+        edition, threshold = self._edition, published()["expert_accuracy"] / 100
         count, accuracy = edition.learning.performance.select(pl.first("images"), pl.mean("accuracy")).row(0)
         tails = (binomtest(round(accuracy * count), count, threshold, side).pvalue for side in ("less", "greater"))
         low, high = wilson(accuracy * count, count)
