@@ -57,8 +57,8 @@ if len(edition.multiverse.effects):
 page.keep("multiverse", edition.multiverse.effects)
 
 # %% [markdown] tags=["needs-gaze", "needs-maps"]
-# Where a row's marks gather at one end, that choice matters. The analyses share their data, so their number is not
-# evidence in itself.
+# Where a row's marks gather at one end, that choice matters. SIM and KL can favour a group merely for spreading its
+# gaze more widely. The analyses share their data, so their number is not evidence in itself.
 
 # %% [markdown] tags=["needs-gaze"]
 # ## How often do the tests find what is not there?

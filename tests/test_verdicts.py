@@ -84,7 +84,7 @@ def test_simulated_data_never_support_or_contradict_a_claim(own_study):
 
 @pytest.mark.slow
 def test_the_phantoms_planted_effect_is_recovered(tmp_path):
-    found = verdicts(gaze_only_phantom(tmp_path, test_images=100))
+    found = verdicts(gaze_only_phantom(tmp_path))
     assert found["experts_agree_more"] == found["lesions_align_gaze"] == "planted effect recovered"
 
 

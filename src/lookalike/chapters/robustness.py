@@ -78,7 +78,9 @@ def error_rates(edition: Edition) -> Markup:
     return html.paragraph(
         f"The {count} observers{f' of “{edition.design.reference}”' if whole_group else ''} were split {lots} times.",
         fill("Clearly above 5%: {}.", html.listing(named_rows)) if named_rows else "No rate is clearly above 5%.",
-        fill("So few lots show only a gross excess. For {}: <code>{}</code>", most, command(edition, lots=most))
+        fill(
+            "With so few lots, only a gross excess can show. For {}: <code>{}</code>", most, command(edition, lots=most)
+        )
         if lots < most
         else "",
     ) + html.table(rows, columns | {"cell": "Rate [95% interval]"})
