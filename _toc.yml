@@ -14,4 +14,5 @@ chapters:
   - file: notebooks/models
   - file: notebooks/robustness
   - file: notebooks/relations
+  - file: notebooks/steadiness
   - file: notebooks/verdicts

@@ -60,9 +60,11 @@ def race(work, peer_name, peer, ours, tolerance):
     error = np.linalg.norm(answers[0] - answers[1]) / np.linalg.norm(answers[0])
     if not error < tolerance:
         raise SystemExit(f"{work}: the answers differ by {error:.1g}")
-    print(
-        f"| {work} | {peer_name} | {seconds[0]:.3g} | {seconds[1]:.3g} | {seconds[0] / seconds[1]:.1f}x |", flush=True
-    )
+    report(work, peer_name, *seconds)
+
+
+def report(work, peer_name, theirs, ours):
+    print(f"| {work} | {peer_name} | {theirs:.3g} | {ours:.3g} | {theirs / ours:.1f}x |", flush=True)
 
 
 def gradient_maps(count, size):
@@ -118,30 +120,51 @@ def masking_methods(size):
         )
 
 
-@torch.no_grad()
-def lime(samples, size):
-    image, net = photographs(1, size)[0], Classifier.pretrained(NETWORK, size)
+def by_lime(array, segments, samples, size, seed=0):
+    @torch.no_grad()
+    def model(batch):
+        return plain(resize(torch.tensor(batch).permute(0, 3, 1, 2).contiguous(), (size, size))).softmax(1).numpy()
+
+    choices = {"top_labels": None, "hide_color": 0, "num_samples": samples, "batch_size": 8, "random_seed": 0}
+    explainer = LimeImageExplainer(random_state=seed)
+    found = explainer.explain_instance(array, model, [281], segmentation_fn=lambda _: segments, **choices)
+    return [weight for _, weight in sorted(found.local_exp[281])]
+
+
+def cat(shape):
+    image = resize(torch.tensor(data.chelsea()).permute(2, 0, 1)[None] / 255, shape)[0].contiguous()
     array = image.permute(1, 2, 0).numpy()
-    segments = segmentation.slic(array, 40, start_label=0)
+    return image, array, segmentation.slic(array, 40, start_label=0)
 
-    def theirs():
-        found = LimeImageExplainer(random_state=0).explain_instance(
-            array,
-            lambda batch: plain(torch.tensor(batch).permute(0, 3, 1, 2).contiguous()).softmax(1).numpy(),
-            labels=[281],
-            top_labels=None,
-            hide_color=0,
-            num_samples=samples,
-            batch_size=8,
-            segmentation_fn=lambda _: segments,
-            random_seed=0,
-        )
-        return [weight for _, weight in sorted(found.local_exp[281])]
 
-    def ours():
-        return explain_relations(net, image, segments, samples, pairs=False, target=281).weights
+def lime(samples, size, shape):
+    (image, array, segments), net = cat(shape), Classifier.pretrained(NETWORK, size)
+    race(
+        f"LIME's own {samples} masks, {shape[1]} x {shape[0]} seen at {size} px",
+        "lime",
+        lambda: by_lime(array, segments, samples, size),
+        lambda: explain_relations(net, image, segments, samples, pairs=False, target=281, sampling="lime").weights,
+        1e-3,
+    )
 
-    race(f"LIME, {samples} samples, {size} px", "lime", theirs, ours, 1e-3)
+
+def steady_lime(samples, size, seeds=6):
+    """lime's variance falls as 1 / samples, so its time is scaled by the ratio of the two variances."""
+    (image, array, segments), net = cat((size, size)), Classifier.pretrained(NETWORK, size)
+    calls = (
+        lambda seed: by_lime(array, segments, samples, size, seed),
+        lambda seed: explain_relations(net, image, segments, samples, pairs=False, target=281, seed=seed).weights,
+    )
+    seconds, weights = [], []
+    for call in calls:
+        start = time.perf_counter()
+        weights.append(np.array([call(seed) for seed in range(seeds)]))
+        seconds.append((time.perf_counter() - start) / seeds)
+    variances = [found.var(axis=0, ddof=1).mean() for found in weights]
+    if not np.mean((weights[0].mean(axis=0) - weights[1].mean(axis=0)) ** 2) < 2 * sum(variances) / seeds:
+        raise SystemExit("LIME: the two samplings differ by more than their noise")
+    work = f"LIME, to the variance of {samples} steady samples, {size} px"
+    report(work, "lime", seconds[0] * variances[0] / variances[1], seconds[1])
 
 
 def scores(count, further=False):
@@ -181,8 +204,10 @@ gradient_maps(1, 128)
 gradient_maps(24, 224)
 masking_methods(128)
 masking_methods(224)
-lime(300, 128)
-lime(1000, 224)
+lime(300, 128, (128, 128))
+lime(1000, 224, (224, 224))
+lime(300, 224, (1200, 1600))
+steady_lime(1000, 128)
 scores(1)
 scores(20)
 scores(1, further=True)

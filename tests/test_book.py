@@ -46,6 +46,8 @@ def test_a_failing_cell_names_its_chapter_and_its_cause(tmp_path):
     [
         (["--set", "sigam=3"], "Did you mean 'sigma'"),
         (["--set", "sigma"], "name=value"),
+        (["--set", "imagenet=No Such Folder"], "No Such Folder is none"),
+        (["--set", "tested_segments=50"], "need equal_passes=1286 or more"),
         (["--set", "scale=smoke"], "Unknown setting 'scale'"),
         (["--chapter", "gase"], "Did you mean 'gaze'"),
         (["osi"], "Did you mean 'osie'"),

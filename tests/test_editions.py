@@ -1,5 +1,6 @@
 """Whole builds, opened from disk in a browser that is offline."""
 
+import re
 import shutil
 import time
 import zipfile
@@ -12,6 +13,7 @@ import yaml
 from helpers import ROOT, append, edit, output, python
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
+from skimage import data
 
 pytestmark = pytest.mark.slow
 
@@ -38,6 +40,7 @@ TO_REGENERATE = {
     "Fig. G1",
     "Ranking",
 }
+OF_RELATIONS = {*(f"Fig. {number}" for number in range(2, 7)), *(f"Table {number}" for number in range(1, 7))}
 
 
 def start(study, out, *more, **environment):
@@ -95,19 +98,23 @@ def test_every_page_draws_offline_and_says_that_it_is_simulated(phantom, visit):
     expect(visit(phantom, "index").locator("article")).to_contain_text("make book STUDY=osie")
 
 
-def test_every_figure_and_table_of_the_attention_paper_is_drawn_beside_its_published_values(phantom, visit):
+def test_every_figure_and_table_of_both_papers_is_drawn_beside_its_published_values(phantom, visit):
     drawn = """note => {
         const output = note.closest('.output');
-        const figure = output.querySelector('table, .lk-grid, .lk-flow') ? output : output.previousElementSibling;
-        return figure.querySelectorAll('td, .lk-heat, .lk-flow li, .role-mark > *').length;
+        const inline = output.querySelector('table, .lk-grid, .lk-flow, .lk-strip');
+        const figure = inline ? output : output.previousElementSibling;
+        const pictures = figure.querySelectorAll('.lk-strip img').length;
+        return pictures > 0 || figure.querySelectorAll('td, .lk-heat, .lk-flow li, .role-mark > *').length >= 4;
     }"""
     found = set()
     for name in PAGES:
         for note in visit(phantom, name).locator(".lk-paper").all():
             heading, _, published = note.inner_text().partition(". Published: ")
-            assert published and note.evaluate(drawn) >= 4, heading
-            found.add(heading.removeprefix("Attention paper, "))
-    assert found == TO_REGENERATE
+            assert published and note.evaluate(drawn), heading
+            found.add(tuple(heading.split(" paper, ")))
+    assert found == {("Attention", name) for name in TO_REGENERATE} | {("Relations", name) for name in OF_RELATIONS}
+    table3 = visit(phantom, "steadiness").locator(".output:has([data-item=relations_table3])")
+    expect(table3.locator("td", has_text="published 19.7")).to_have_text(re.compile(r"\d+.\[\d+,.\d+\]"))
 
 
 def test_a_network_that_is_left_out_is_named_with_the_command_that_adds_it(phantom, visit):
@@ -216,6 +223,18 @@ def test_a_study_without_gaze_says_so_and_simulates_none(real, tmp_path, visit):
     expect(article).to_contain_text("This study has no gaze recordings")
     expect(article).to_contain_text("[[gaze]]")
     assert results(tmp_path) == {}
+
+
+def test_a_folder_of_imagenet_images_feeds_the_tables_and_shows_in_no_page(tmp_path):
+    folder = tmp_path / "My Photos"
+    for name, pixels in (("n01/a.JPEG", data.coffee()), ("n02/a.JPEG", data.camera())):
+        (folder / name).parent.mkdir(parents=True)
+        Image.fromarray(pixels).save(folder / name)
+    output(start("phantom", tmp_path / "out", "--chapter", "steadiness", "--set", f"imagenet={folder} seed=1"))
+    tested = pl.read_csv(tmp_path / "out" / "results" / "steadiness_images.csv")
+    assert sorted(tested["image"]) == ["n01/a.JPEG", "n02/a.JPEG"]
+    for page in (tmp_path / "out" / "html").rglob("*.html"):
+        assert "photos" not in page.read_text().lower() and "data:image" not in page.read_text()
 
 
 def test_plain_papermill_runs_a_chapter_alone(tmp_path):

@@ -179,7 +179,9 @@ def test_every_setting_is_documented():
 def test_the_documented_python_examples_run(own_study, monkeypatch):
     monkeypatch.chdir(own_study.parent)
     names = {}
-    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.S):
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("python.md", "relations.md"))
+    for example in re.findall(r"```python\n(.*?)```", manual, re.S):
         exec(example, names)
+    assert names["found"].top(1) == [names["found"].segments[12, 60]]
     assert names["scores"]["nss"].count() == 6
     assert names["fit"].comparisons["within"].to_list() == ["clear", "spot"]

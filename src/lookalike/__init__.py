@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from lookalike.classifier import Classifier as Classifier
     from lookalike.comparison import score_maps as score_maps
     from lookalike.errors import LookalikeError as LookalikeError
+    from lookalike.figures.superpixels import draw_graph as draw_graph
+    from lookalike.figures.superpixels import draw_relations as draw_relations
     from lookalike.gaze.geometry import Display as Display
     from lookalike.gaze.reading import read_gaze as read_gaze
     from lookalike.pipeline.edition import Edition as Edition
@@ -26,6 +28,8 @@ _HOMES = {
     "Edition": "pipeline.edition",
     "LookalikeError": "errors",
     "Variant": "attention.variants",
+    "draw_graph": "figures.superpixels",
+    "draw_relations": "figures.superpixels",
     "explain": "attention.explain",
     "explain_relations": "relations.explain",
     "fit_mixed": "stats.mixed",

@@ -16,8 +16,6 @@ from lookalike.errors import LookalikeError, require_known
 from lookalike.networks import (
     ARCHITECTURES,
     IMAGENET_CLASSES,
-    MEAN,
-    STD,
     Checkpoint,
     assemble,
     imagenet_weights,
@@ -55,29 +53,28 @@ class Classifier:
         self.classes = None if classes is None else tuple(classes)
 
     @staticmethod
-    def pretrained(network: str, size: int = 224) -> "Classifier":
-        """An ImageNet network: resnet18, resnet34, resnet50, vgg16 or vgg19."""
-        return Classifier.from_weights(network, imagenet_weights(network), size, classes=IMAGENET_CLASSES)
+    def pretrained(network: str, size: int | None = None) -> "Classifier":
+        """An ImageNet network, by default at its own size: resnet18, 34 or 50, vgg16 or 19, or inception_v3."""
+        return from_tensors(network, read_tensors(imagenet_weights(network)), size, classes=IMAGENET_CLASSES)
 
     @staticmethod
     def load(checkpoint: Path | str) -> "Classifier":
         """A checkpoint that lookalike's training wrote."""
         found = Checkpoint.read(Path(checkpoint))
-        layer = ARCHITECTURES[found.network].layer
-        return Classifier(folded(found.module()), layer, MEAN, STD, found.size, found.classes)
+        tensors = read_tensors(imagenet_weights(found.network)) | found.tensors
+        return from_tensors(found.network, tensors, found.size, classes=found.classes)
 
     @staticmethod
     def from_weights(
         network: str,
         weights: Path | str,
-        size: int = 224,
-        mean: Sequence[float] = MEAN,
-        std: Sequence[float] = STD,
+        size: int | None = None,
+        mean: Sequence[float] | None = None,
+        std: Sequence[float] | None = None,
         classes: Sequence[str] | None = None,
     ) -> "Classifier":
-        """A whole torchvision state dict, saved as safetensors."""
-        module = folded(assemble(network, read_tensors(Path(weights))))
-        return Classifier(module, ARCHITECTURES[network].layer, mean, std, size, classes)
+        """A whole torchvision state dict, saved as safetensors. What is not given is as on ImageNet."""
+        return from_tensors(network, read_tensors(Path(weights)), size, mean, std, classes)
 
     @staticmethod
     def from_function(function: Callable[[NDArray[Any]], ArrayLike]) -> "Classifier":
@@ -130,6 +127,21 @@ class _FunctionClassifier(Classifier):
 
     def logits(self, images: Tensor) -> Tensor:
         return self.probabilities(images).clamp(min=1e-300).log()
+
+
+def from_tensors(
+    network: str,
+    tensors: dict[str, Tensor],
+    size: int | None = None,
+    mean: Sequence[float] | None = None,
+    std: Sequence[float] | None = None,
+    classes: Sequence[str] | None = None,
+) -> Classifier:
+    module, known = folded(assemble(network, tensors)), ARCHITECTURES[network]
+    if size is not None and np.min(size) < known.least:
+        raise LookalikeError(f"{network} needs images of at least {known.least} pixels a side, not {size}.")
+    mean, std = known.mean if mean is None else mean, known.std if std is None else std
+    return Classifier(module, known.layer, mean, std, size or known.size, classes)
 
 
 def folded(module: nn.Module) -> nn.Module:

@@ -35,6 +35,41 @@ def book(
 
 
 @app.command()
+def relations(
+    image: Annotated[Path, typer.Argument(help="The image to explain.")],
+    network: Annotated[str | None, typer.Option(help="resnet18, 34 or 50 (default), vgg16, 19, inception_v3.")] = None,
+    weights: Annotated[Path | None, typer.Option(help="A lookalike checkpoint; or a state dict of --network.")] = None,
+    size: Annotated[int | None, typer.Option(min=32, max=2048, help="The network's input; by default its own.")] = None,
+    target: Annotated[str | None, typer.Option(help="A class's name or number; by default the predicted one.")] = None,
+    segments: Annotated[int, typer.Option(help="Superpixels to aim for.")] = 50,
+    segmenter: Annotated[str, typer.Option(help="slic, watershed, felzenszwalb or quickshift.")] = "slic",
+    labels: Annotated[Path | None, typer.Option(help="Your own segments: .npy, or a PNG with a colour each.")] = None,
+    fill: Annotated[str, typer.Option(help="What hides a segment: black, grey or its mean.")] = "black",
+    samples: Annotated[int, typer.Option(help="Masks behind LIME's weights.")] = 1000,
+    sampling: Annotated[str | None, typer.Option(help="steady (default), or lime for lime's own masks.")] = None,
+    variant: Annotated[str, typer.Option(help="default, or printed for the paper's method as printed.")] = "default",
+    pairs: Annotated[bool, typer.Option(help="Whether to score every pair of segments.")] = True,
+    top: Annotated[int, typer.Option(min=1, max=20, help="Segments in the explanation.")] = 3,
+    settle: Annotated[float | None, typer.Option(help="Sample until a rerun gives that top with this chance.")] = None,
+    budget: Annotated[int, typer.Option(help="The most forward passes that --settle may take.")] = 20_000,
+    seed: int = 0,
+    out: Annotated[Path | None, typer.Option(help="The folder to write; by default under _build.")] = None,
+) -> None:
+    """Explain one image with LIME and the relationships between its superpixels."""
+    from lookalike import report
+
+    net = report.open_network(network, weights, size)
+    what = {
+        "target": None if target is None else report.class_number(net, target),
+        "segments": report.read_labels(labels) if labels else segments,
+        "segmenter": segmenter,
+        "fill": fill,
+    }
+    how = {"samples": samples, "sampling": sampling, "variant": variant, "pairs": pairs, "seed": seed}
+    typer.echo(report.report(net, image, out, top, settle=settle, budget=budget, **what, **how))
+
+
+@app.command()
 def site(
     editions: Annotated[list[Path], typer.Argument(help="Built editions. The site opens on the first.")],
     out: Annotated[Path, typer.Option(help="The site's folder.")] = Path("_build/site"),

@@ -14,6 +14,12 @@ def batch_size_for(image: Tensor, asked: int | None = None) -> int:
     return asked or min(64, max(1, _BATCH_PIXELS // (image.shape[-2] * image.shape[-1])))
 
 
+def in_batches(count: int, image: Tensor, batch_size: int | None = None) -> Iterator[slice]:
+    size = batch_size_for(image, batch_size)
+    for start in track(range(0, count, size), "Masking one image, in batches"):
+        yield slice(start, min(start + size, count))
+
+
 def masked_scores(
     score: Callable[[Tensor], Tensor],
     image: Tensor,
@@ -27,11 +33,10 @@ def masked_scores(
     `make_masks(part)` gives those of the `count` masks, (B, H, W). The image (3, H, W) shows where a mask is 1,
     and `fill` (by default black) where it is 0.
     """
-    size = batch_size_for(image, batch_size)
     image = image[None].contiguous(memory_format=torch.channels_last)
-    for start in track(range(0, count, size), "Masking one image, in batches"):
+    for part in in_batches(count, image, batch_size):
         with torch.no_grad():
-            masks = make_masks(slice(start, min(start + size, count))).to(image)
+            masks = make_masks(part).to(image)
             shown = image * masks[:, None] if fill is None else torch.lerp(fill, image, masks[:, None])
             scores = score(shown).to(image.device, torch.float64)
         yield masks, scores

@@ -1,7 +1,7 @@
 """The architectures, their ImageNet weights, and checkpoints."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
@@ -24,14 +24,31 @@ class Architecture:
     repository: str  # on Hugging Face
     layer: str  # the output of the last convolutional stage
     head: str
+    middle: str  # the output of the stage before `layer`, where TCAV finds its concepts
+    size: int = 224  # the side that it learnt ImageNet at
+    least: int = 1  # the smallest side that it takes
+    mean: tuple[float, ...] = MEAN
+    std: tuple[float, ...] = STD
+    options: dict[str, bool] = field(default_factory=dict)  # for torchvision's constructor
 
 
 ARCHITECTURES = {
-    "resnet18": Architecture("timm/resnet18.a1_in1k", "layer4", "fc"),
-    "resnet34": Architecture("timm/resnet34.tv_in1k", "layer4", "fc"),
-    "resnet50": Architecture("timm/resnet50.tv_in1k", "layer4", "fc"),
-    "vgg16": Architecture("timm/vgg16.tv_in1k", "features.29", "classifier.6"),
-    "vgg19": Architecture("timm/vgg19.tv_in1k", "features.35", "classifier.6"),
+    "resnet18": Architecture("timm/resnet18.a1_in1k", "layer4", "fc", "layer3"),
+    "resnet34": Architecture("timm/resnet34.tv_in1k", "layer4", "fc", "layer3"),
+    "resnet50": Architecture("timm/resnet50.tv_in1k", "layer4", "fc", "layer3"),
+    "vgg16": Architecture("timm/vgg16.tv_in1k", "features.29", "classifier.6", "features.23"),
+    "vgg19": Architecture("timm/vgg19.tv_in1k", "features.35", "classifier.6", "features.27"),
+    "inception_v3": Architecture(
+        "timm/inception_v3.tv_in1k",
+        "Mixed_7c",
+        "fc",
+        "Mixed_6e",
+        size=299,
+        least=75,
+        mean=(0.5, 0.5, 0.5),
+        std=(0.5, 0.5, 0.5),
+        options={"aux_logits": False, "init_weights": False},
+    ),
 }
 _TIMM_NAMES = {"pre_logits.fc1": "classifier.0", "pre_logits.fc2": "classifier.3", "head.fc": "classifier.6"}
 
@@ -72,9 +89,10 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
 def assemble(network: str, tensors: dict[str, Tensor]) -> nn.Module:
     """The network made of exactly these tensors, in evaluation mode. Nothing is left random."""
     require_known("network", network, ARCHITECTURES)
+    known = ARCHITECTURES[network]
     try:
         with torch.device("meta"):
-            module = models.get_model(network, num_classes=len(tensors[f"{ARCHITECTURES[network].head}.bias"]))
+            module = models.get_model(network, num_classes=len(tensors[f"{known.head}.bias"]), **known.options)
         module.load_state_dict(tensors, assign=True)
     except (KeyError, RuntimeError) as error:
         raise LookalikeError(f"These weights are not those of a {network}: {str(error)[:300]}") from error

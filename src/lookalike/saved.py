@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from lookalike.classifier import Classifier, folded
-from lookalike.networks import ARCHITECTURES, MEAN, STD, Checkpoint, assemble, read_tensors
+from lookalike.classifier import Classifier, from_tensors
+from lookalike.networks import ARCHITECTURES, Checkpoint, imagenet_weights, read_tensors
 from lookalike.pixels import read_resized
 from lookalike.progress import track
 from lookalike.randomising import randomised
@@ -21,10 +21,14 @@ class SavedNetwork:
     weights: Path
     size: int
     checkpoint: Path | None = None  # trained tensors, laid over `weights`, which are then ImageNet's
-    mean: tuple[float, ...] = MEAN
-    std: tuple[float, ...] = STD
+    mean: tuple[float, ...] | None = None  # None: as on ImageNet
+    std: tuple[float, ...] | None = None
     random_depth: int = 0  # how many of `randomising.DEPTHS` are made random
     random_seed: int = 0
+
+    @staticmethod
+    def pretrained(name: str, size: int | None) -> "SavedNetwork":
+        return SavedNetwork(name, imagenet_weights(name), size or ARCHITECTURES[name].size)
 
     def randomised(self, depth: int, seed: int) -> "SavedNetwork":
         return replace(self, random_depth=depth, random_seed=seed)
@@ -34,8 +38,8 @@ class SavedNetwork:
         tensors = read_tensors(self.weights) | (trained.tensors if trained else {})
         if self.random_depth:
             tensors = randomised(self.architecture, tensors, self.random_depth, self.random_seed)
-        module, classes = folded(assemble(self.architecture, tensors)), trained.classes if trained else None
-        return Classifier(module, ARCHITECTURES[self.architecture].layer, self.mean, self.std, self.size, classes)
+        classes = trained.classes if trained else None
+        return from_tensors(self.architecture, tensors, self.size, self.mean, self.std, classes)
 
 
 @torch.no_grad()

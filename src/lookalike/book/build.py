@@ -42,7 +42,9 @@ def build(edition: Edition, chapter: str | None = None, out: Path | None = None)
     out = (out or default_folder(edition, chapter)).resolve()
 
     edition.materials.images  # noqa: B018 - A fault in the study's tables shows now, not minutes later.
-    if edition.scale == "paper" and edition.study.has("network"):
+    if edition.settings.imagenet:
+        edition.photographs.tested  # noqa: B018
+    if edition.scale == "paper":
         from lookalike.pipeline.cost import describe_cost
 
         announce(describe_cost(edition))

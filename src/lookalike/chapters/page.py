@@ -35,11 +35,13 @@ class Page:
         self.show(Markup().join([html.STYLE, scale_note(edition), *lacking]))
 
     def show(self, content: Markup | Chart, caption: Markup | str = "", paper: str | None = None) -> None:
-        """`paper` names the attention paper's figure or table that this one regenerates, in published.toml."""
+        """`paper` names the figure or table of either paper that this one regenerates, in published.toml."""
         under = fill('<p class="lk-caption">{}</p>', caption) if caption else Markup()
         if paper:
-            source = '<p class="lk-paper" data-item="{}"><b>Attention paper, {}.</b> Published: {}</p>'
-            under += fill(source, paper, *published()["items"][paper])
+            of_relations = paper in published()["relations"]["items"]
+            name, items = ("Relations", published()["relations"]) if of_relations else ("Attention", published())
+            source = '<p class="lk-paper" data-item="{}"><b>{} paper, {}.</b> Published: {}</p>'
+            under += fill(source, paper, name, *items["items"][paper])
         if isinstance(content, Markup):
             display({"text/html": str(content + under)}, raw=True)
             return
@@ -75,8 +77,13 @@ def command(edition: Edition, scale: str | None = None, **more: object) -> str:
     folder that holds it."""
     study = edition.path.stem if edition.built_in else shlex.quote(edition.path.name)
     changed = differences(edition.settings, edition.scale) | more
-    changes = " ".join(f"{name}={str(value).lower().replace(' ', '')}" for name, value in changed.items())
+    changes = " ".join(f"{name}={_spelt(name, value)}" for name, value in changed.items())
     return f"make book STUDY={study} SCALE={scale or edition.scale}" + (f' SET="{changes}"' if changes else "")
+
+
+def _spelt(name: str, value: object) -> str:
+    """A setting's value as one would type it. A page never holds a local path."""
+    return "FOLDER" if name == "imagenet" and value is not None else str(value).lower().replace(" ", "")
 
 
 def scale_note(edition: Edition) -> Markup:
@@ -84,7 +91,7 @@ def scale_note(edition: Edition) -> Markup:
     if not changed:
         return html.paragraph("Built at paper scale: with the papers' settings wherever they give them.")
     rows = [
-        (name, field.description, str(changed[name]).lower(), str(field.default).lower())
+        (name, field.description, _spelt(name, changed[name]), _spelt(name, field.default))
         for name, field in Settings.model_fields.items()
         if name in changed
     ]

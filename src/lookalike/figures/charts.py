@@ -137,24 +137,21 @@ def contrasts(found: pl.DataFrame, labels: list[str], title: str) -> Chart:
 
 
 def segment_weights(ranking: pl.DataFrame) -> Chart:
-    """LIME's weight and the importance with pairs, for each segment."""
+    """LIME's weight with its interval, and the importance with pairs, for each segment."""
     names = {"weight": "LIME's weight", "importance": "With pairs"}
-    rows = ranking.unpivot(list(names), index="segment", variable_name="kind").with_columns(
-        pl.col("kind").replace(names)
+    rows = ranking.unpivot(list(names), index=["segment", "low", "high"], variable_name="kind")
+    rows = rows.with_columns(pl.when(kind="weight").then(pl.col("low", "high")), pl.col("kind").replace(names))
+    order, title = ranking["segment"].to_list(), "Effect on the probability"
+    base = alt.Chart(rows, width=600, height=200).encode(
+        alt.X("segment:N", title="Superpixel").scale(domain=order).axis(labelAngle=0, labelFontSize=10),
+        alt.XOffset("kind:N"),
+        tooltip=tips(rows),
     )
-    return (
-        alt.Chart(rows, width=600, height=200)
-        .mark_bar()
-        .encode(
-            alt.X("segment:N", title="Superpixel", sort=ranking["segment"].to_list()).axis(
-                labelAngle=0, labelFontSize=10
-            ),
-            alt.XOffset("kind:N"),
-            alt.Y("value:Q", title="Effect on the probability"),
-            alt.Color("kind:N", title=None).scale(domain=list(names.values()), range=["#9a9a9a", PALETTE[2]]),
-            tooltip=tips(rows),
-        )
+    bars = base.mark_bar().encode(
+        alt.Y("value:Q", title=title),
+        alt.Color("kind:N", title=None).scale(domain=list(names.values()), range=["#9a9a9a", PALETTE[2]]),
     )
+    return bars + base.mark_rule(color="#222").encode(alt.Y("low:Q", title=title), alt.Y2("high:Q"))
 
 
 def pair_matrix(pairs: pl.DataFrame, order: list[int]) -> Chart:

@@ -57,14 +57,14 @@ def randomisation(means: pl.DataFrame, methods: Sequence[str], depths: Sequence[
     return alt.layer(dashes, line, bars, data=rows).facet(alt.Facet("method:N", title=None, sort=order), columns=3)
 
 
-def deletion(curves: pl.DataFrame, methods: Sequence[str]) -> Chart:
+def deletion(curves: pl.DataFrame, methods: Sequence[str], parts: str = "pixels") -> Chart:
     means = curves.group_by("method", "share", maintain_order=True).agg(pl.mean("deletion", "insertion"))
     titles = {"deletion": "Deletion: lower is better", "insertion": "Insertion: higher is better"}
     rows = named(means, "method").unpivot(list(titles), index=["method", "share"])
     rows = rows.with_columns(pl.col("variable").replace(titles))
     lines = alt.Chart(rows, width=280, height=220).mark_line()
     return lines.encode(
-        alt.X("share:Q", title="Share of the pixels").axis(format="%", tickCount=5),
+        alt.X("share:Q", title=f"Share of the {parts}").axis(format="%", tickCount=5),
         alt.Y("value:Q", title="Probability of the predicted class").scale(domain=[0, 1]),
         method_colour(methods),
         tooltip=tips(rows),

@@ -13,16 +13,14 @@ from PIL import Image
 from skimage.segmentation import find_boundaries
 
 from lookalike.figures.html import fill
-from lookalike.figures.names import LOWERS, RAISES
 from lookalike.images import read_rgb
 from lookalike.rasters import is_constant
-from lookalike.relations.result import Relations
 
 SIDE = 360
 _VIRIDIS = np.array([[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]])
 
 
-def _address(image: Image.Image, side: int) -> str:
+def address(image: Image.Image, side: int) -> str:
     image.thumbnail((side, side))
     buffer = io.BytesIO()
     image.save(buffer, "WEBP", quality=80, method=2)
@@ -40,7 +38,7 @@ def photo(file: Path, mask: Path | None = None, side: int = SIDE) -> str:
     if mask:
         inside = np.asarray(_photo(mask).resize(image.size, Image.Resampling.NEAREST)).any(axis=2)
         image.paste("cyan", mask=Image.fromarray(find_boundaries(inside)))
-    return _address(image, side)
+    return address(image, side)
 
 
 def heat(values: NDArray[np.floating]) -> str:
@@ -49,7 +47,7 @@ def heat(values: NDArray[np.floating]) -> str:
     small = Image.fromarray(scaled.astype(np.float32))
     small.thumbnail((200, 200))
     colours = [np.interp(np.asarray(small), np.linspace(0, 1, len(_VIRIDIS)), channel) for channel in _VIRIDIS.T]
-    return _address(Image.fromarray(np.dstack(colours).astype(np.uint8)), 200)
+    return address(Image.fromarray(np.dstack(colours).astype(np.uint8)), 200)
 
 
 def tile(picture: str, alt: str, over: Markup | str = "") -> Markup:
@@ -76,10 +74,10 @@ def grid(headings: Sequence[Markup | str], rows: Mapping[str, Sequence[Markup]])
     return fill('<div class="lk-grid" style="--columns: {}">{}</div>', columns, Markup().join(cells))
 
 
-def strip(tiles: Sequence[tuple[Markup, Markup | str]]) -> Markup:
+def strip(tiles: Sequence[tuple[Markup, Markup | str]], small: bool = False) -> Markup:
     """Tiles side by side, each over a line of text."""
     cells = (fill('<div>{}<div class="lk-head">{}</div></div>', picture, text) for picture, text in tiles)
-    return fill('<div class="lk-strip">{}</div>', Markup().join(cells))
+    return fill('<div class="lk-strip{}">{}</div>', " lk-small" * small, Markup().join(cells))
 
 
 def _drawing(width: float, height: float, shapes: Sequence[Markup]) -> Markup:
@@ -102,26 +100,3 @@ def scanpath(points: pl.DataFrame, width: int, height: int, numbered: bool) -> M
             width, height, [line, *(_dot(x, y, 3.6 * unit, "lk-stop", n) for n, (x, y) in enumerate(places, 1))]
         )
     return _drawing(width, height, [line, *(_dot(x, y, 0.8 * unit, "lk-sample") for x, y in places)])
-
-
-def superpixels(file: Path, found: Relations, chosen: Sequence[int] | None = None, edges: bool = False) -> Markup:
-    """All segments, numbered; or the `chosen` ones with the rest dimmed, and an edge for each of their pairs."""
-    height, width = found.segments.shape
-    size = (520, round(520 * height / width))
-    labels = np.asarray(Image.fromarray(found.segments.astype(np.int32)).resize(size, Image.Resampling.NEAREST))
-    numbers = list(range(len(found.weights)) if chosen is None else chosen)
-    pixels, inside = np.array(_photo(file).resize(size)), np.isin(labels, numbers)
-    pixels[~inside] = pixels[~inside] * 0.35
-    pixels[find_boundaries(np.where(inside, labels + 1, 0), mode="inner")] = (255, 235, 90)
-
-    centres = {n: np.argwhere(found.segments == n).mean(axis=0)[::-1] + 0.5 for n in numbers}
-    unit, shapes = max(width, height) / 100, []
-    pairs = [(i, j) for i in numbers for j in numbers if i < j and found.pairs[i, j]] if edges else []
-    for i, j in pairs:
-        thickness = unit * (0.4 + 2.4 * abs(found.pairs[i, j]) / max(abs(found.pairs[pair]) for pair in pairs))
-        for colour, extra in (("white", 0.5 * unit), (RAISES if found.pairs[i, j] > 0 else LOWERS, 0)):
-            line = '<line x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}" stroke="{}" stroke-width="{:.2f}"/>'
-            shapes.append(fill(line, *centres[i], *centres[j], colour, thickness + extra))
-    shapes += [_dot(x, y, (2.4 if chosen is None else 3) * unit, "lk-stop", n) for n, (x, y) in centres.items()]
-    alt = "The image cut into numbered superpixels" if chosen is None else f"The image with superpixels {numbers} lit"
-    return tile(_address(Image.fromarray(pixels), 520), alt, _drawing(width, height, shapes))

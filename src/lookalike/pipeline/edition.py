@@ -28,7 +28,9 @@ if TYPE_CHECKING:
     from lookalike.pipeline.lineup import Lineup
     from lookalike.pipeline.models import Models
     from lookalike.pipeline.multiverse import Multiverse
+    from lookalike.pipeline.photographs import Photographs
     from lookalike.pipeline.relations import Explanations
+    from lookalike.pipeline.steadiness import Steadiness
     from lookalike.pipeline.verdicts import Verdicts
 
 T = TypeVar("T")
@@ -95,6 +97,8 @@ class Edition:
     calibration: "_Part[Calibration]" = _Part("Calibration", "gaze")
     verdicts: "_Part[Verdicts]" = _Part("Verdicts")
     relations: "_Part[Explanations]" = _Part("Explanations")
+    photographs: "_Part[Photographs]" = _Part("Photographs")
+    steadiness: "_Part[Steadiness]" = _Part("Steadiness")
 
     def __init__(self, study: str | Path = "phantom", scale: str = "laptop", **settings: Any) -> None:
         self.scale, self.settings = scale, settings_for(scale, settings)

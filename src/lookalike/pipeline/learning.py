@@ -3,16 +3,17 @@
 from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lookalike.errors import LookalikeError
+from lookalike.errors import LookalikeError, require_known
 from lookalike.networks import imagenet_weights
 from lookalike.pipeline.edition import Edition
 from lookalike.saved import SavedNetwork, classify
-from lookalike.settings import Settings
+from lookalike.settings import Network, Settings
 from lookalike.study.catalogue import paths
 from lookalike.study.materials import set_aside
 from lookalike.study.votes import performance
@@ -85,6 +86,7 @@ class Learning:
     def networks(self) -> dict[int, SavedNetwork]:
         """Each run at its best epoch; or the study's own network, as run 1."""
         if own := self._edition.study.network:
+            require_known("network", own.architecture, get_args(Network))
             weights = self._edition.sources.path(own.weights)
             return {1: SavedNetwork(own.architecture, weights, own.size, None, own.mean, own.std)}
         return {run: self.checkpoints[run][epoch] for run, epoch in self.history.filter("best")["run", "epoch"].rows()}

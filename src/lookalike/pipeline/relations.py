@@ -1,25 +1,36 @@
-"""The images that the edition explains with LIME and pair relationships."""
+"""The images that the edition explains with LIME and pair relationships, at a segmentation of real size."""
 
 from dataclasses import dataclass
-from importlib.resources import files
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from lookalike.networks import IMAGENET_CLASSES, imagenet_weights
+from lookalike.attention.similarity import Maps
+from lookalike.attention.variants import METHODS
+from lookalike.baselines import CENTRE, PEERS
+from lookalike.comparison import as_predictors
+from lookalike.gaze.scorer import METRICS
+from lookalike.networks import IMAGENET_CLASSES
 from lookalike.pipeline.edition import Edition
+from lookalike.pipeline.likeness import beside, comparable
+from lookalike.pipeline.photographs import of_scene
+from lookalike.progress import track
+from lookalike.relations import context
 from lookalike.relations.result import Relations
-from lookalike.relations.stored import relate_file, signals
+from lookalike.relations.scene import Scene
+from lookalike.relations.stored import as_shown, relate
+from lookalike.relations.surrogate import Masks
 from lookalike.saved import SavedNetwork
-from lookalike.study.catalogue import paths
 
-_CANDIDATES, _TRIAL_SAMPLES = 30, 10
+#: The two maps that are scored against gaze.
+WEIGHTS, IMPORTANCE = "lime_weights", "lime_pairs"
 
 
 @dataclass(frozen=True)
 class Explanation:
-    file: Path
-    network: str
+    scene: Scene
     predicted: str
     chosen: str  # how the image was chosen, in words
     found: Relations
@@ -27,33 +38,78 @@ class Explanation:
 
 class Explanations:
     def __init__(self, edition: Edition) -> None:
-        self._edition = edition
+        self._edition, self._settings, self._store = edition, edition.settings, edition.store
 
-    def _explain(self, network: SavedNetwork, classes: list[str], file: Path, chosen: str) -> Explanation:
-        settings = self._edition.settings.model_dump(include={"segments", "samples", "fill", "variant", "seed"})
-        found = Relations(**self._edition.store.value(relate_file, network, file, **settings))
-        return Explanation(file, network.architecture, classes[found.target], chosen, found)
+    def _relate(self, network: SavedNetwork, file: Path) -> tuple[Scene, Relations]:
+        scene = self._edition.photographs.scene(network, file, self._settings.segments)
+        settings = self._settings.model_dump(include={"samples", "sampling", "variant", "seed"})
+        return scene, Relations(**self._store.value(relate, scene, **settings))
+
+    def _of_photograph(self, network: SavedNetwork) -> Explanation:
+        files, rule = self._edition.photographs.drawable
+        scene, found = self._relate(network, next(iter(files.values())))
+        return Explanation(scene, IMAGENET_CLASSES[found.target], f"a real photograph, {rule}", found)
 
     def photograph(self) -> Explanation:
         """The relations paper's setting: an ImageNet network on a photograph."""
-        edition, settings = self._edition, self._edition.settings
-        network = SavedNetwork(settings.lime_network, imagenet_weights(settings.lime_network), settings.lime_size)
-        file = Path(str(files("skimage") / "data" / "chelsea.png"))
-        chosen = "a real photograph from scikit-image (CC0), as the study has none"
-        if edition.study.photographs:
-            candidates = paths(edition.materials.images[:_CANDIDATES])
-            trial = settings.model_dump(include={"segments", "fill", "seed"})
-            found = edition.store.value(signals, network, candidates, samples=_TRIAL_SAMPLES, **trial)
-            file = candidates[found.index(max(found))]
-            chosen = f"the one of {len(candidates)} test images, drawn by lot, whose class best survives masking"
-        return self._explain(network, IMAGENET_CLASSES, file, chosen)
+        return self._of_photograph(SavedNetwork.pretrained(self._settings.lime_network, self._settings.lime_size))
+
+    def by_other_networks(self) -> list[Explanation]:
+        """The same photograph, by the other tested networks."""
+        networks = self._edition.photographs.networks
+        return [
+            self._of_photograph(network) for name, network in networks.items() if name != self._settings.lime_network
+        ]
+
+    def shown(self, explanation: Explanation, masks: Masks) -> dict[str, Any]:
+        return self._store.value(as_shown, explanation.scene, masks)
+
+    @cached_property
+    def contexts(self) -> pl.DataFrame:
+        """network, image, first, second, context, and a pair's term `alone`, `printed`, and `within` that context."""
+        tables = []
+        for key, tested in track(self._edition.photographs.scenes(self._settings.segments).items(), "Pairs in context"):
+            scene, found = self._relate(tested.network, tested.file)
+            corrected = found.pairs + found.empty * (self._settings.variant == "printed")
+            terms = self._store.value(context.terms_of_scene, scene, vars(found) | {"pairs": corrected})
+            tables.append(of_scene(key, terms.with_columns(printed=pl.col("alone") - found.empty)))
+        return pl.concat(tables)
 
     def study_image(self) -> Explanation:
         """The study's own network, on the first image that it rightly calls positive, if there is one."""
         edition, labels = self._edition, self._edition.study.labels
         first_run = edition.learning.predictions.filter(run=1)
         hits = first_run.select((pl.col("label") == labels.positive) & (pl.col("answer") == labels.positive))
-        row = hits.to_series().arg_max() or 0
         rule = f"those rightly called “{labels.positive}”" if hits.to_series().any() else "the test images"
-        chosen = f"drawn by lot from {rule}"
-        return self._explain(edition.learning.networks[1], labels.classes, paths(edition.materials.images)[row], chosen)
+        file = Path(edition.materials.images["path"][hits.to_series().arg_max() or 0])
+        scene, found = self._relate(edition.learning.networks[1], file)
+        return Explanation(scene, labels.classes[found.target], f"drawn by lot from {rule}", found)
+
+    @cached_property
+    def maps(self) -> Maps:
+        """LIME's weights and the importance, painted on their segments, for the images that Score-CAM and RISE have."""
+        maps: Maps = {WEIGHTS: {}, IMPORTANCE: {}}
+        for name, path in track(self._edition.attention.masked["image", "path"].rows(), "LIME, in images"):
+            found = self._relate(self._edition.learning.networks[1], Path(path))[1]
+            maps[WEIGHTS][name], maps[IMPORTANCE][name] = (
+                found.weights[found.segments],
+                found.importance[found.segments],
+            )
+        return maps
+
+    @cached_property
+    def scores(self) -> pl.DataFrame:
+        """The score table of those two maps, the first run's others and the baselines, on the trials that all have."""
+        edition = self._edition
+        others = edition.likeness.scores.filter(pl.col("run") <= 1)
+        table = pl.concat([edition.gaze.score(as_predictors(self.maps, 1)), others])
+        return comparable(table, [*METHODS, *self.maps], [CENTRE, PEERS])
+
+    def pair_gains(self) -> pl.DataFrame:
+        """By group and metric: what the pairs add to LIME's likeness to gaze, trial by trial."""
+        trials = self.scores
+        for metric in METRICS:
+            trials = (
+                beside(trials, WEIGHTS, metric, "alone").with_columns(pl.col(metric) - pl.col("alone")).drop("alone")
+            )
+        return self._edition.gaze.means(trials.filter(method=IMPORTANCE), METRICS, ["group"])

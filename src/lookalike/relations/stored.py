@@ -1,29 +1,25 @@
-"""An explanation with relationships as a stored step."""
+"""An explanation with relationships, and pictures of its masks, as stored steps."""
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from torch import Tensor
+import numpy as np
+import torch
 
-from lookalike.pixels import read_image, resize
-from lookalike.progress import track
+from lookalike.masking import masked_scores
 from lookalike.relations.explain import explain_relations
-from lookalike.saved import SavedNetwork
+from lookalike.relations.masked import background
+from lookalike.relations.scene import Scene
+from lookalike.relations.surrogate import Masks
 
 
-def _read_small(file: Path, size: int) -> Tensor:
-    image = read_image(file)[None]
-    scale = size / min(image.shape[2:])
-    return resize(image, (round(image.shape[2] * scale), round(image.shape[3] * scale)))
+def relate(scene: Scene, **settings: Any) -> dict[str, Any]:
+    """The fields of `Relations`."""
+    return vars(explain_relations(scene.network.open(), scene.image(), scene.labels(), fill=scene.fill, **settings))
 
 
-def relate_file(network: SavedNetwork, file: Path, **settings: Any) -> dict[str, Any]:
-    """The fields of `Relations`, for an image brought to the network's size before it is segmented."""
-    return vars(explain_relations(network.open(), _read_small(file, network.size), **settings))
-
-
-def signals(network: SavedNetwork, files: Sequence[Path], **settings: Any) -> list[float]:
-    """How much each image gives LIME to work with: its `masked_mean`."""
-    net, images = network.open(), (_read_small(file, network.size) for file in track(files, "Trying images"))
-    return [explain_relations(net, image, pairs=False, **settings).masked_mean for image in images]
+def as_shown(scene: Scene, masks: Masks) -> dict[str, Any]:
+    """What the network is shown under each mask, as `images` (masks, 3, H, W) in [0, 1], and its `scores`."""
+    game, image = scene.open(), scene.image()
+    enlarged, fill = torch.from_numpy(masks[:, game.labels]), background(image, game.labels, scene.fill)
+    batches = masked_scores(lambda shown: shown, image, enlarged.__getitem__, len(masks), fill)
+    return {"images": np.concatenate([shown for _, shown in batches]), "scores": game(masks)}

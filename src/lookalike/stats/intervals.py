@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from scipy import special
 
 ALPHA = 0.05
-_RANGES = dict.fromkeys(["auc", "deletion", "insertion"], (0, 1)) | dict.fromkeys(["cc", "faithfulness"], (-1, 1))
+_RANGES = dict.fromkeys(["auc", "deletion", "insertion", "share"], (0, 1)) | dict.fromkeys(
+    ["cc", "faithfulness"], (-1, 1)
+)
 
 
 class Estimate(NamedTuple):

@@ -1,0 +1,80 @@
+"""What `lookalike relations` reads, writes and says."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lookalike.book import folders
+from lookalike.classifier import Classifier
+from lookalike.errors import LookalikeError, require_known
+from lookalike.figures.superpixels import draw_graph, draw_relations
+from lookalike.images import read_map, read_rgb
+from lookalike.pixels import read_image
+from lookalike.relations.explain import explain_relations
+from lookalike.relations.result import Relations
+from lookalike.tables import write_csv
+
+
+def open_network(network: str | None, weights: Path | None, size: int | None) -> Classifier:
+    """Weights with a network's name are its state dict; without, a checkpoint of lookalike's."""
+    if weights is None:
+        return Classifier.pretrained(network or "resnet50", size)
+    if network:
+        return Classifier.from_weights(network, weights, size)
+    if size:
+        raise LookalikeError("A checkpoint has its own size: leave out --size.")
+    return Classifier.load(weights)
+
+
+def read_labels(path: Path) -> NDArray[np.floating]:
+    """A number a pixel, from a `.npy` file or from a picture with one colour a segment."""
+    if path.suffix.lower() == ".npy":
+        return read_map(path)
+    return (read_rgb(path) * 65535).round() @ 2.0 ** np.array([32, 16, 0])
+
+
+def class_number(net: Classifier, name: str) -> int:
+    names = {known.casefold(): number for number, known in enumerate(net.classes or ())}
+    if name.casefold() not in names and name.isdecimal():
+        return int(name)
+    require_known("class", name.casefold(), names)
+    return names[name.casefold()]
+
+
+def report(net: Classifier, file: Path, out: Path | None, top: int, **settings: Any) -> str:
+    """Explain an image, write its tables and pictures, and describe the result."""
+    image, out = read_image(file), out or Path("_build", folders.slug(f"relations-{file.name}"))
+    with folders.workspace(out) as work:
+        found = explain_relations(net, image, top=top, **settings)
+        name = net.classes[found.target] if net.classes else str(found.target)
+        np.save(work / "segments.npy", found.segments.astype(np.int16))
+        write_csv(found.table(), work / "ranking.csv")
+        write_csv(found.pair_table(), work / "pairs.csv")
+        draw_relations(image, found, None).save(work / "segments.png")
+        draw_relations(image, found, top, with_pairs=False).save(work / "lime.png")
+        draw_relations(image, found, top).save(work / "relations.png")
+        draw_graph(found, max(top, 5)).save(work / "graph.png")
+        figures = {key: value for key, value in vars(found).items() if np.ndim(value) == 0}
+        tops = {"top": found.top(top), "chance": found.chance(top)}
+        tops |= {"lime_top": found.top(top, False), "lime_chance": found.chance(top, False)}
+        (work / "summary.json").write_text(json.dumps({"image": file.name, "class": name} | figures | tops, indent=1))
+        folders.replace(out, list(work.iterdir()))
+    return "\n".join([*_described(found, name, top, settings["pairs"], settings["settle"]), f"Written to {out}"])
+
+
+def _described(found: Relations, name: str, top: int, pairs: bool, settle: float | None) -> list[str]:
+    lines = [
+        f"{name}: probability {found.probability:.3g}, and on average {found.masked_mean:.3g} with half hidden.",
+        f"{len(found.weights)} segments, {found.samples:,} samples, {found.passes:,} forward passes.",
+    ]
+    for title, with_pairs in [("by LIME's weight", False), ("with pairs", True)][: 1 + pairs]:
+        listed = ", ".join(map(str, found.top(top, with_pairs)))
+        lines.append(
+            f"Top {top} {title}: {listed}. Chance of the same set on a rerun: {found.chance(top, with_pairs):.0%}."
+        )
+    if settle is not None and found.chance(top) < settle:
+        lines.append(f"The budget ran out before that chance reached {settle:.0%}.")
+    return [*lines, found.warning] if found.warning else lines
