@@ -89,6 +89,7 @@ page.keep("steadiness_tcav", edition.steadiness.concepts)
 # %% [markdown]
 # **RISE** gives a heat map, so the rankings become maps too, and two repeats are compared by their structural
 # similarity (SSIM). This favours superpixels: their maps are flat inside, and share their edges on every repeat.
+# RISE's map is a plain average of masks, so the better a class survives them, the more of the map is noise.
 
 # %%
 page.show(relations_tables.table5(edition), relations_tables.table5_note(edition), paper="relations_table5")

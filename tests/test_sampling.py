@@ -130,3 +130,16 @@ def test_a_class_that_barely_survives_masking_gets_a_warning():
     for power, warned in ((1, False), (20, True)):
         found = explain_relations(lambda x, p=power: x.mean(axis=(1, 2, 3)) ** p, torch.ones(3, 3, N), labels, 200)
         assert bool(found.warning) == warned
+
+
+def test_intervals_hold_when_there_are_so_few_masks_that_draws_repeat():
+    held = []
+    for seed in range(24):
+        noise = np.random.default_rng(seed).normal(0, 1.5, 256)
+
+        def rough(masks, noise=noise):
+            return expit(masks @ np.linspace(0, 4, 8) - 13 + noise[masks @ 2 ** np.arange(8)])
+
+        found = SteadySampler(rough, 8, seed).fit(250)
+        held.append(np.abs(found.weights - fit_exactly(rough, 8).weights) <= 1.96 * np.diag(found.covariance) ** 0.5)
+    assert np.mean(held) > 0.9

@@ -70,7 +70,8 @@ def design(edition: Edition) -> Markup:
             "that each method tends to is exact. Where N reaches that number, ours uses every mask, and cannot miss."
         )
     amounts = f"Each has {s.tested_segments} superpixels, and each explanation is repeated {s.repeats} times."
-    parts = source(edition) + html.paragraph(amounts, answer)
+    few = "Intervals from so few photographs are wide." if signal["image"].n_unique() < 10 else ""
+    parts = source(edition) + html.paragraph(amounts, answer, few)
     if differences(s, "paper").keys() & {"tested_segments", "tested_size", "photographs"} or not s.imagenet:
         body = html.paragraph(
             "The paper has 500 ImageNet images, and over 40 superpixels in its example. With fewer superpixels, or",

@@ -120,10 +120,18 @@ class SteadySampler:
         count = _GUESSES * samples
         if 2**self._n <= min(count, _GUESSES_AT_ONCE):
             masks = every_mask(self._n)
-            return regress(masks, guide.guess(masks)[0], nearness(masks))[0], np.zeros((self._n, self._n))
+            return regress(masks, guide.guess(masks)[0], nearness(masks))[0], self._doubt_of_unseen(masks, samples)
         lots = (self._even(min(count, _GUESSES_AT_ONCE), 3, start) for start in range(0, count, _GUESSES_AT_ONCE))
         weights, covariances = zip(*(regress(m, guide.guess(m)[0], nearness(m)) for m in lots), strict=True)
         return np.mean(weights, axis=0), np.mean(covariances, axis=0) / len(weights)
+
+    def _doubt_of_unseen(self, masks: Masks, samples: int) -> Floats:
+        """Among few masks the draws repeat, so the guide looks better on them than it is on the others. This is the
+        covariance that those others add, if a guide that saw no mask twice is right about how far it misses."""
+        seen = list(dict.fromkeys((self._masks[:samples] @ 2 ** np.arange(self._n)).tolist()))
+        spreads = Guide(masks[seen[:_LEARNT]], self._game(masks[seen[:_LEARNT]])).guess(masks)[1]
+        spreads[seen] = 0
+        return regress(masks, spreads * (-1) ** masks.sum(axis=1), nearness(masks))[1]  # No weight absorbs these signs.
 
 
 def _need(guide: Guide, masks: Masks, own: bool = False) -> Floats:
