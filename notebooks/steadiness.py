@@ -126,7 +126,7 @@ page.show(steadiness.doubt(edition), "At that equal number of passes, with 95% i
 
 # %%
 page.show(steadiness.better(edition))
-page.show(steadiness.faithfulness(edition), "The mean probability along each curve, and paired differences from LIME.")
+page.show(steadiness.faithfulness(edition), "Mean probabilities along the curves, and paired differences, uncorrected.")
 page.show(steadiness.curve_chart(edition), "The curves, as means over networks, photographs and repeats.")
 page.show(steadiness.gain_chart(edition), "Steadiness beside deletion, with paired 95% intervals over photographs.")
 

@@ -1,6 +1,6 @@
 """The relations paper's Tables 2 to 6, beside its published values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 from markupsafe import Markup
@@ -76,7 +76,7 @@ def design(edition: Edition) -> Markup:
         body = html.paragraph(
             "The paper has 500 ImageNet images, and over 40 superpixels in its example. With fewer superpixels, or",
             "images with more signal, any method is steadier. Compare the methods here with each other.",
-            fill("For the paper's setting: <code>{}</code>", command(edition, "paper", imagenet="")),
+            fill("For the paper's setting: <code>{}</code>", 'make book SCALE=paper SET="imagenet=FOLDER"'),
         )
         parts += html.notice("These values are not comparable with the published ones.", body)
     named = signal.with_columns(pl.col("target").replace_strict(range(len(IMAGENET_CLASSES)), IMAGENET_CLASSES))
@@ -93,10 +93,8 @@ def table2(terms: pl.DataFrame) -> Markup:
 
 
 def table2_note(edition: Edition, terms: pl.DataFrame) -> str:
-    pairs, error = (
-        terms.filter(context=1),
-        terms.select(context.error(pl.col("printed")).fill_nan(None).median()).item(),
-    )
+    pairs = terms.filter(context=1)
+    error = terms.select(context.error(pl.col("printed")).fill_nan(None).median()).item()
     counts = pairs.group_by("network", maintain_order=True).agg(pl.len(), pl.col("image").n_unique()).rows()
     listed = "; ".join(f"{shown(network)}, {count} pairs on {images(found)}" for network, count, found in counts)
     return (
@@ -158,13 +156,11 @@ def over_lime(table: pl.DataFrame, value: str) -> pl.DataFrame:
 def papers_gain(edition: Edition) -> Markup:
     size, lines = usual_size(edition), []
     gains = over_lime(edition.steadiness.tables["stability"].filter(k=3, samples=size), "modal")
-    theirs: Mapping[tuple[str, int], float] = {
-        (row["network"], row["samples"]): row["printed_pairs"] - row["lime"]
-        for row in published()["relations"]["table6"]
-    }
+    rows = published()["relations"]["table6"]
+    theirs = {row["network"]: row["printed_pairs"] - row["lime"] for row in rows if row["samples"] == size}
     scaled = gains.filter(method="printed_pairs").select("network", pl.col("mean", "low", "high") * 100)
     for network, mean, low, high in scaled.rows():
-        quoted = f" Published: {theirs[network, size]:.1f}." if (network, size) in theirs else ""
+        quoted = f" Published: {theirs[network]:.1f}." if network in theirs else ""
         lines.append(fill("{}: {}.{}", shown(network), estimate(mean, low, high, ".1f"), quoted))
     lead = f"For K = 3 and N = {size:,}, the paper's method gains this many points over LIME, paired by photograph:"
     return html.paragraph(lead) + html.bullets(lines)

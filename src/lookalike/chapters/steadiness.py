@@ -9,7 +9,6 @@ from lookalike.chapters.common import standings, with_cell
 from lookalike.chapters.relations_tables import over_lime
 from lookalike.figures import charts, curves, html
 from lookalike.figures.encodings import Chart
-from lookalike.figures.html import fill
 from lookalike.figures.names import NAMES, shown
 from lookalike.pipeline.edition import Edition
 from lookalike.relations.choices import RANDOM_ORDER, RANKINGS, pair_passes
@@ -30,7 +29,7 @@ def _shares(table: pl.DataFrame, value: str) -> pl.DataFrame:
 
 
 def _table(rows: pl.DataFrame, columns: Mapping[str, pl.DataFrame], first: str = "Ranking") -> Markup:
-    """A row for each network and method of `rows`, and a column for each table of cells."""
+    """A row for each network and method of `rows`, and a column for each table of cells, whose heading may end in a format."""
     wide = rows.select(_BY).unique(maintain_order=True)
     for heading, cells in columns.items():
         wide = wide.join(cells.rename({"cell": heading}), on=_BY, how="left", maintain_order="left")
@@ -42,10 +41,11 @@ def _rankings(edition: Edition) -> pl.DataFrame:
     return edition.steadiness.tables["equal"].filter(pl.col("method") != RANDOM_ORDER)
 
 
-def _by_network(gains: pl.DataFrame, above: str, below: str, unclear: str) -> Markup:
-    parts = gains.partition_by("network", as_dict=True, maintain_order=True).items()
+def _by_network(gains: pl.DataFrame, measure: str, above: str, below: str) -> Markup:
     return Markup().join(
-        html.paragraph(f"On {shown(name)}:") + standings(t, above, below, unclear) for (name,), t in parts
+        html.paragraph(f"On {shown(name)}, by {measure}:")
+        + standings(t, above, below, "Not clearly different from LIME")
+        for (name,), t in gains.group_by("network", maintain_order=True)
     )
 
 
@@ -72,7 +72,7 @@ def matches(edition: Edition) -> Markup:
 
 def steadier(edition: Edition) -> Markup:
     gains = over_lime(_rankings(edition), "match")
-    return _by_network(gains, "Steadier than LIME", "Less steady than LIME", "Not clearly different from LIME")
+    return _by_network(gains, "that gain", "Steadier than LIME", "Less steady than LIME")
 
 
 def doubt(edition: Edition) -> Markup:
@@ -89,19 +89,15 @@ def doubt(edition: Edition) -> Markup:
 def faithfulness(edition: Edition) -> Markup:
     rows, columns = edition.steadiness.tables["equal"], {}
     for value in ("deletion", "insertion"):
-        means = image_means(rows, value, _BY)
-        columns[f"{value.title()}, %"] = _cells(
-            means.with_columns(low=None, high=None).cast({"low": float, "high": float})
-        )
+        columns[f"{value.title()}, %|.1f"] = rows.group_by(_BY).agg(cell=100 * pl.mean(value))
         columns[f"{value.title()} less LIME's"] = _cells(over_lime(rows, value))
     return _table(rows, columns)
 
 
 def better(edition: Edition) -> Markup:
-    rows = _rankings(edition).with_columns(faithfulness=pl.col("insertion") - pl.col("deletion"))
-    lead = html.paragraph("By insertion less deletion, with uncorrected intervals over the photographs:")
-    words = "More faithful than LIME", "Less faithful than LIME", "Not clearly different from LIME"
-    return lead + _by_network(over_lime(rows, "faithfulness"), *words)
+    rows, more, less = _rankings(edition), "More faithful than LIME", "Less faithful than LIME"
+    deletion, insertion = (over_lime(rows, value) for value in ("deletion", "insertion"))
+    return _by_network(deletion, "deletion", less, more) + _by_network(insertion, "insertion", more, less)
 
 
 def curve_chart(edition: Edition) -> Chart:
@@ -127,9 +123,9 @@ def shapley(edition: Edition) -> Markup:
 
 
 def nearer_to_shapley(edition: Edition) -> Markup:
-    words = "Nearer to the Shapley values than LIME", "Farther from them than LIME", "Not clearly different from LIME"
-    lead = fill("<p>With {} superpixels, by rank correlation:</p>", edition.steadiness.shapley_segments)
-    return lead + _by_network(over_lime(edition.steadiness.tables["shapley"], "cc"), *words)
+    gains = over_lime(edition.steadiness.tables["shapley"], "cc")
+    measure = f"rank correlation over {edition.steadiness.shapley_segments} superpixels"
+    return _by_network(gains, measure, "Nearer to the Shapley values than LIME", "Farther from them than LIME")
 
 
 def interactions(edition: Edition) -> Markup:
