@@ -84,6 +84,17 @@ def test_planted_interactions_come_back_with_their_sign_and_size():
     assert (found.top(1), found.top(4)[-1]) == ([0], 1)  # Signed: the negative segment comes last.
 
 
+def test_a_segment_that_only_works_alone_falls_to_last_with_a_warning():
+    def jealous(images):
+        on = visible(images)
+        return on[:, 0] * np.where(on.sum(axis=1) == 2, 0.1, 0.9)
+
+    found = explain_relations(jealous, IMAGE, STRIPES, target=1)
+    assert (found.top(1, with_pairs=False), found.top(4)[-1]) == ([0], 0)
+    assert "pair terms vary more" not in explain_relations(additive, IMAGE, STRIPES, target=1).warning
+    assert "pair terms vary more" in found.warning
+
+
 @pytest.mark.parametrize("names", [[1, 2, 3, 4], [2, 5, 9, 40]])
 def test_the_numbering_of_segments_does_not_matter(names):
     first, second = (explain_relations(interacting, IMAGE, s, samples=50) for s in (STRIPES, np.array(names)[STRIPES]))

@@ -129,7 +129,7 @@ def test_a_class_that_barely_survives_masking_gets_a_warning():
     labels = np.arange(N)[None].repeat(3, axis=0)
     for power, warned in ((1, False), (20, True)):
         found = explain_relations(lambda x, p=power: x.mean(axis=(1, 2, 3)) ** p, torch.ones(3, 3, N), labels, 200)
-        assert bool(found.warning) == warned
+        assert ("barely survives" in found.warning) == warned
 
 
 def test_intervals_hold_when_there_are_so_few_masks_that_draws_repeat():

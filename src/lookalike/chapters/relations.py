@@ -68,7 +68,6 @@ def setting(explanation: Explanation) -> Markup:
         f"probability averages {found.masked_mean:.3f}, and with all hidden it is {found.empty:.3f}.",
         f"LIME's linear fit explains {found.fit:.0%} of the variation between its samples.",
         "That is a poor fit, so its weights tell only a small part of the story." if found.fit < 0.5 else "",
-        found.warning,
     )
 
 
@@ -129,15 +128,10 @@ def verdict(explanation: Explanation, k: int) -> Markup:
         f"top {k} by weight with a chance of {found.chance(k, with_pairs=False):.0%}.",
     )
     if not found.pairs.any():
-        return html.paragraph("Every pair term is 0.", *chances)
+        return html.paragraph("Every pair term is 0.", *chances, found.warning)
     i, j = _strongest(explanation)
     strongest = f"The strongest pair is {i} with {j}, at {number(found.pairs[i, j], '+.2g')}."
-    swamped = (found.importance - found.weights).std() > found.weights.std()
-    caution = (
-        "The pair terms vary more than LIME's weights do, so they decide this ranking. They come from images with "
-        "all but one or two superpixels hidden, unlike any that the network learnt from."
-    )
-    return html.paragraph(change, strongest, *chances, caution * bool(swamped))
+    return html.paragraph(change, strongest, *chances, found.warning)
 
 
 def printed_shift(explanation: Explanation, variant: str) -> Markup:

@@ -29,7 +29,7 @@ def _shares(table: pl.DataFrame, value: str) -> pl.DataFrame:
 
 
 def _table(rows: pl.DataFrame, columns: Mapping[str, pl.DataFrame], first: str = "Ranking") -> Markup:
-    """A row for each network and method of `rows`, and a column for each table of cells, whose heading may end in a format."""
+    """A row for each network and method of `rows`, and a column for each table of cells, as "Heading|format"."""
     wide = rows.select(_BY).unique(maintain_order=True)
     for heading, cells in columns.items():
         wide = wide.join(cells.rename({"cell": heading}), on=_BY, how="left", maintain_order="left")

@@ -144,7 +144,7 @@ def segment_weights(ranking: pl.DataFrame) -> Chart:
     order, title = ranking["segment"].to_list(), "Effect on the probability"
     base = alt.Chart(rows, width=600, height=200).encode(
         alt.X("segment:N", title="Superpixel").scale(domain=order).axis(labelAngle=0, labelFontSize=10),
-        alt.XOffset("kind:N"),
+        alt.XOffset("kind:N").scale(domain=list(names.values())),
         tooltip=tips(rows),
     )
     bars = base.mark_bar().encode(

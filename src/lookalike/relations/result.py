@@ -47,9 +47,16 @@ class Relations:
 
     @property
     def warning(self) -> str:
-        """Empty, unless the result rests on masks so rare that the samples may have missed them."""
-        faint = self.masked_mean < _FAINT and self.covariance.any()
-        return "The class barely survives masking, so the intervals and chances may be too sure." if faint else ""
+        """What to mind in reading this result, if anything."""
+        cautions = []
+        if self.masked_mean < _FAINT and self.covariance.any():
+            cautions.append("The class barely survives masking, so the intervals and chances may be too sure.")
+        if (self.importance - self.weights).std() > self.weights.std():
+            cautions.append(
+                "The pair terms vary more than LIME's weights do, so they decide the ranking with pairs. They come "
+                "from images with all but one or two superpixels hidden, unlike any that the network learnt from."
+            )
+        return " ".join(cautions)
 
     def top(self, k: int, with_pairs: bool = True) -> list[int]:
         """The k segments with the highest signed importance, or LIME weight, highest first."""
