@@ -130,6 +130,8 @@ def test_a_class_that_barely_survives_masking_gets_a_warning():
     for power, warned in ((1, False), (20, True)):
         found = explain_relations(lambda x, p=power: x.mean(axis=(1, 2, 3)) ** p, torch.ones(3, 3, N), labels, 200)
         assert ("barely survives" in found.warning) == warned
+    gone = explain_relations(lambda x: x.min(axis=(1, 2, 3)) * 0, torch.ones(3, 3, N), labels, 200, target=1)
+    assert "barely survives" in gone.warning
 
 
 def test_intervals_hold_when_there_are_so_few_masks_that_draws_repeat():

@@ -49,7 +49,7 @@ class Relations:
     def warning(self) -> str:
         """What to mind in reading this result, if anything."""
         cautions = []
-        if self.masked_mean < _FAINT and self.covariance.any():
+        if self.masked_mean < _FAINT and self.samples < 2 ** len(self.weights):
             cautions.append("The class barely survives masking, so the intervals and chances may be too sure.")
         if (self.importance - self.weights).std() > self.weights.std():
             cautions.append(
