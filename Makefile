@@ -3,9 +3,10 @@ STUDY ?= phantom
 SCALE ?= laptop
 CHAPTER ?=
 SET ?=
+SCHEDULER ?=
 
 # Recipes read these from the environment, so that a path with spaces or quotes stays one word.
-export STUDY SCALE CHAPTER SET
+export STUDY SCALE CHAPTER SET SCHEDULER
 
 BIN := .venv/bin
 READY := .venv/.ready
@@ -13,7 +14,7 @@ READY := .venv/.ready
 .PHONY: book test test-slow lint bench lab clean clean-store requirements
 
 book: $(READY)
-	@$(BIN)/lookalike book --scale "$$SCALE" --chapter "$$CHAPTER" --set "$$SET" -- "$$STUDY"
+	@$(BIN)/lookalike book --scale "$$SCALE" --chapter "$$CHAPTER" --set "$$SET" --scheduler "$$SCHEDULER" -- "$$STUDY"
 
 test: $(READY)
 	$(BIN)/pytest -m "not slow"

@@ -181,13 +181,15 @@ def test_printed_score_cam_equals_a_loop_over_the_equations():
 def test_printed_rise_equals_a_loop_over_the_equations():
     module, image = Toy(), IMAGES[:1]
     with torch.no_grad():
-        masks = functional.interpolate(RiseMasks(30, (48, 80), Variant(), seed=3).cells.double(), (48, 80))[:, 0]
+        masks = functional.interpolate(
+            RiseMasks(30, (48, 80), Variant(), seed=3).cells(slice(None)).double(), (48, 80)
+        )[:, 0]
         expected = sum(module(image * mask).softmax(1)[0, 1] * mask for mask in masks) / 30
     assert_same(maps(module, image[0], ["rise"], target=1, variant="printed", masks=30, seed=3), {"rise": expected})
 
 
 def test_each_balanced_mask_is_distributed_as_an_independent_one():
-    third_rows = [draw_cells(4, 3, "balanced", np.random.default_rng(seed))[2] for seed in range(2000)]
+    third_rows = [next(draw_cells(4, 3, "balanced", np.random.default_rng(seed)))[2] for seed in range(2000)]
     assert np.bincount(np.array(third_rows) @ [1, 2, 4]) / 2000 == pytest.approx([1 / 8] * 8, abs=0.03)
 
 

@@ -16,12 +16,14 @@ from lookalike import Edition, LookalikeError
 from lookalike.book import folders
 from lookalike.book.build import default_folder
 from lookalike.book.execution import execute_chapter
+from lookalike.book.kernel import running_kernel
 from lookalike.book.site import gather
 from lookalike.chapters.front import OTHER_EDITIONS
 from lookalike.pipeline.cost import describe_cost
 from lookalike.settings import Settings
 
 CHAPTERS = [entry["file"] for entry in yaml.safe_load((ROOT / "_toc.yml").read_text())["chapters"]]
+OPENING = (ROOT / "notebooks" / "dataset.py").read_text().partition("# %%\n")[0]
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
@@ -34,11 +36,28 @@ def test_a_chapter_is_a_paired_notebook_whose_parameters_are_settings(chapter):
     assert all(f"{name}={name}" in notebook.cells[2].source for name in names)
 
 
-def test_a_failing_cell_names_its_chapter_and_its_cause(tmp_path):
-    chapter = (ROOT / "notebooks" / "dataset.py").read_text().partition("# %%\n")[0]
-    (tmp_path / "broken.py").write_text(f"{chapter}# %%\nraise KeyError(f'no luck at seed {{seed}}')\n")
+@pytest.fixture
+def kernel():
+    with running_kernel() as started:
+        yield started
+
+
+def test_a_failing_cell_names_its_chapter_and_its_cause(tmp_path, kernel):
+    (tmp_path / "broken.py").write_text(f"{OPENING}# %%\nraise KeyError(f'no luck at seed {{seed}}')\n")
     with pytest.raises(LookalikeError, match=r"chapter 'broken' failed\. KeyError: 'no luck at seed 3'"):
-        execute_chapter(tmp_path / "broken.py", tmp_path / "broken.ipynb", Edition(seed=3), tmp_path)
+        execute_chapter(tmp_path / "broken.py", tmp_path / "broken.ipynb", Edition(seed=3), tmp_path, kernel)
+
+
+def test_a_chapter_sees_no_name_of_the_one_before_and_a_dead_kernel_is_named(tmp_path, kernel):
+    def run(code):
+        (tmp_path / "a.py").write_text(f"{OPENING}# %%\n{code}\n")
+        execute_chapter(tmp_path / "a.py", tmp_path / "a.ipynb", Edition(), tmp_path, kernel)
+
+    run("left = 1")
+    with pytest.raises(LookalikeError, match="NameError"):
+        run("left")
+    with pytest.raises(LookalikeError, match="kernel died"):
+        run("import os; os._exit(1)")
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 """A network with its preprocessing and its target layer."""
 
+import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -12,7 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
+from lookalike.devices import best_device, exact_arithmetic
 from lookalike.errors import LookalikeError, require_known
+from lookalike.fast.convolutions import FastConvolutions
 from lookalike.networks import (
     ARCHITECTURES,
     IMAGENET_CLASSES,
@@ -33,7 +36,7 @@ class Classifier:
 
     `module` returns logits; a single logit is read as two classes, of which it favours the second. `layer`
     names the last convolutional stage, for the CAM methods. `size` is the side, or the (height, width), that
-    images are resized to; None leaves them as they are. The module is never changed.
+    images are resized to; None leaves them as they are. The module is never changed, and runs where it lies.
     """
 
     def __init__(
@@ -51,6 +54,7 @@ class Classifier:
         self.mean, self.std = tuple(mean), tuple(std)
         self.size = (size, size) if isinstance(size, int) else size
         self.classes = None if classes is None else tuple(classes)
+        self._fast: FastConvolutions | None = None
 
     @staticmethod
     def pretrained(network: str, size: int | None = None) -> "Classifier":
@@ -81,6 +85,16 @@ class Classifier:
         """A function from (N, H, W, 3) arrays in [0, 1] to probabilities, as lime takes. For RISE and LIME."""
         return _FunctionClassifier(function)
 
+    def tuned(self) -> Self:
+        """A faster twin, for as long as the weights stay as they are. It gives no gradients of the weights."""
+        twin = copy.copy(self)
+        twin._fast = self._fast or FastConvolutions()
+        return twin
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.module.parameters(), torch.empty(0)).device
+
     def prepare(self, images: Tensor) -> Tensor:
         """Images at the network's resolution, in its number type and on its device."""
         weight = next((p for p in self.module.parameters() if p.is_floating_point()), images)
@@ -88,18 +102,41 @@ class Classifier:
         return resize(images, self.size) if self.size else images
 
     def logits(self, images: Tensor) -> Tensor:
-        """(N, classes), with the module in evaluation mode."""
-        with self._evaluating():
-            scores = self.module(normalise(self.prepare(images), self.mean, self.std)).reshape(len(images), -1)
+        """(N, classes), where the images are, with the module in evaluation mode."""
+        with self._evaluating(), exact_arithmetic():
+            scores = self._forward(self.prepare(images)).reshape(len(images), -1).to(images.device)
         return torch.cat([-scores, scores], dim=1) / 2 if scores.shape[1] == 1 else scores
 
     def probabilities(self, images: Tensor) -> Tensor:
         return self.logits(images).double().softmax(dim=1)
 
-    def target_layer(self) -> nn.Module:
+    @contextmanager
+    def watching(self) -> Iterator[list[Tensor]]:
+        """A list that holds the target layer's output, (N, channels, h, w), once a pass has been made inside."""
         if self.layer is None:
             raise LookalikeError("This method needs the last convolutional stage: Classifier(module, layer=...).")
-        return self.module.get_submodule(self.layer)
+        outputs: list[Tensor] = []
+
+        def keep(_layer: nn.Module, _inputs: object, output: Any) -> Tensor:
+            if not isinstance(output, Tensor) or output.ndim != 4:
+                raise LookalikeError(f"The layer {self.layer!r} must give (N, channels, h, w) for the CAM methods.")
+            outputs[:] = [output]
+            return output.clone()  # The next layer may work in place.
+
+        with self.module.get_submodule(self.layer).register_forward_hook(keep):
+            yield outputs
+        if not outputs:
+            raise LookalikeError(f"The layer {self.layer!r} takes no part in the network's answer.")
+
+    def _forward(self, images: Tensor) -> Tensor:
+        if self._fast:
+            try:
+                seen = normalise(images, self.mean, self.std)
+                with self._fast:
+                    return self.module(seen)
+            except Exception:  # Some modules refuse channels last. Any other fault shows again below.
+                self._fast = None
+        return self.module(normalise(images, self.mean, self.std).contiguous())
 
     @contextmanager
     def _evaluating(self) -> Iterator[None]:
@@ -141,7 +178,7 @@ def from_tensors(
     if size is not None and np.min(size) < known.least:
         raise LookalikeError(f"{network} needs images of at least {known.least} pixels a side, not {size}.")
     mean, std = known.mean if mean is None else mean, known.std if std is None else std
-    return Classifier(module, known.layer, mean, std, size or known.size, classes)
+    return Classifier(module.to(best_device()), known.layer, mean, std, size or known.size, classes)
 
 
 def folded(module: nn.Module) -> nn.Module:

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 import typer
 
 from lookalike.errors import LookalikeError
+from lookalike.process import tune_process
 
 app = typer.Typer(
     help="Does a neural network look where an expert looks?",
@@ -23,12 +25,17 @@ def book(
     chapter: Annotated[str | None, typer.Option(help="Build a book of this chapter alone.")] = None,
     changes: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")] = None,
     out: Annotated[Path | None, typer.Option(help="The edition's folder; by default under _build.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to share the work.")
+    ] = None,
 ) -> None:
     """Build a study's edition, from its raw data to HTML."""
     from lookalike.book.build import build
     from lookalike.pipeline.edition import Edition
     from lookalike.settings import parse_changes, settings_for
 
+    if scheduler:
+        os.environ["LOOKALIKE_SCHEDULER"] = scheduler  # The chapters' kernel reads it too.
     settings = parse_changes(changes or [])
     settings_for(scale, settings)  # Refuses `study` and `scale` too, which Edition would take for its own arguments.
     typer.echo(build(Edition(study, scale, **settings), chapter, out))
@@ -81,6 +88,7 @@ def site(
 
 
 def main() -> None:
+    tune_process()
     try:
         app()
     except LookalikeError as error:

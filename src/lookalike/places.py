@@ -1,4 +1,4 @@
-"""Where things live on disk."""
+"""Where things live on disk, and where they are computed."""
 
 import os
 from pathlib import Path
@@ -26,6 +26,11 @@ def store() -> Path:
     """Computed results."""
     default = cache() / "store" if _INSTALLED else CONTENT / "_build" / ".store"
     return _from_environment("LOOKALIKE_STORE") or default
+
+
+def scheduler() -> str | None:
+    """The address of the Dask scheduler whose workers share the store, if any."""
+    return os.environ.get("LOOKALIKE_SCHEDULER") or None
 
 
 def data() -> Path | None:

@@ -39,7 +39,7 @@ class SavedNetwork:
         if self.random_depth:
             tensors = randomised(self.architecture, tensors, self.random_depth, self.random_seed)
         classes = trained.classes if trained else None
-        return from_tensors(self.architecture, tensors, self.size, self.mean, self.std, classes)
+        return from_tensors(self.architecture, tensors, self.size, self.mean, self.std, classes).tuned()
 
 
 @torch.no_grad()

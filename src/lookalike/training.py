@@ -15,6 +15,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.transforms import v2
 
+from lookalike.classifier import folded
+from lookalike.devices import best_device, exact_arithmetic
+from lookalike.fast.convolutions import FastConvolutions
 from lookalike.networks import ARCHITECTURES, Checkpoint, assemble, normalise, read_tensors, split_last_stage
 from lookalike.pixels import read_resized
 from lookalike.progress import track
@@ -68,13 +71,12 @@ def view(images: Tensor, number: int) -> Tensor:
 
 def prepare_inputs(draft: Draft, files: Sequence[Path], backbone: Backbone, views: int) -> None:
     """Write `inputs.npy`, (images, views, C, H, W): the frozen layers' activations, or else pixels."""
-    frozen_layers = split_last_stage(assemble(backbone.network, read_tensors(backbone.weights)))[0]
-    inputs = None
+    frozen_layers = split_last_stage(folded(assemble(backbone.network, read_tensors(backbone.weights))))[0]
+    frozen_layers, fast, inputs = frozen_layers.to(best_device()), FastConvolutions(), None
     for start in track(range(0, len(files), _BATCH), "Reading images, in batches"):
         pixels = read_resized(files[start : start + _BATCH], backbone.size)
         if backbone.frozen:
-            with torch.no_grad():
-                seen = [frozen_layers(normalise(view(pixels, number) / 255)) for number in range(views)]
+            seen = [_outputs(frozen_layers, normalise(view(pixels, number) / 255), fast) for number in range(views)]
             batch = torch.stack(seen, dim=1).numpy()
         else:
             batch = pixels[:, None].numpy()
@@ -143,7 +145,7 @@ def predict(checkpoints: Sequence[Path], inputs: Path, frozen: bool) -> NDArray[
     """Class probabilities, (checkpoints, images, classes)."""
     probabilities = []
     for path in track(checkpoints, "Testing checkpoints"):
-        module = Checkpoint.read(path).module()
+        module = Checkpoint.read(path).module().to(best_device())
         probabilities.append(_logits(split_last_stage(module)[1] if frozen else module, inputs).softmax(1))
     return torch.stack(probabilities).numpy()
 
@@ -167,24 +169,31 @@ def _batch(
 
 
 @torch.no_grad()
+def _outputs(module: nn.Module, batch: Tensor, fast: FastConvolutions) -> Tensor:
+    batch = batch.to(best_device())
+    with fast, exact_arithmetic():
+        return module(batch).cpu()
+
+
 def _logits(module: nn.Module, path: Path, chosen: NDArray[np.int64] | None = None) -> Tensor:
     inputs = np.load(path, mmap_mode="r")
     chosen = np.arange(len(inputs)) if chosen is None else chosen
     batches = np.array_split(chosen, math.ceil(len(chosen) / _BATCH))
-    return torch.cat([module.eval()(_batch(inputs, rows, np.zeros_like(rows))) for rows in batches])
+    module, fast = module.eval(), FastConvolutions()
+    return torch.cat([_outputs(module, _batch(inputs, rows, np.zeros_like(rows)), fast) for rows in batches])
 
 
 class _Learner:
     """A network under a new head, with its optimiser."""
 
     def __init__(self, backbone: Backbone, recipe: Recipe) -> None:
-        self.backbone, self.recipe = backbone, recipe
+        self.backbone, self.recipe, self.device = backbone, recipe, best_device()
         head = ARCHITECTURES[backbone.network].head
         tensors = read_tensors(backbone.weights)
         width, classes = tensors[f"{head}.weight"].shape[1], len(recipe.classes)
         start = self._random(0).uniform(-1, 1, (classes, width)) / math.sqrt(width)
         tensors |= {f"{head}.weight": torch.tensor(start).float(), f"{head}.bias": torch.zeros(classes)}
-        self.module = assemble(backbone.network, tensors)
+        self.module = assemble(backbone.network, tensors).to(self.device)
         self.learning = split_last_stage(self.module)[1] if backbone.frozen else self.module
 
         layers = set(self.learning.modules())
@@ -209,12 +218,14 @@ class _Learner:
         batches = np.array_split(random.permutation(examples.rows), math.ceil(len(examples.rows) / recipe.batch))
         total = 0.0
         self.learning.train()
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []), exact_arithmetic():
             torch.manual_seed(int(random.integers(2**63)))  # for dropout and jitter
             for step, rows in enumerate(batches):
                 batch = _batch(inputs, rows, random.integers(recipe.views, size=len(rows)), recipe.jitter)
-                with torch.autocast("cpu", torch.bfloat16, enabled=recipe.precision == "mixed"):
-                    loss = functional.cross_entropy(self.learning(batch), torch.tensor(examples.targets[rows]))
+                batch, targets = batch.to(self.device), torch.tensor(examples.targets[rows], device=self.device)
+                mixed = torch.autocast(self.device.type, torch.bfloat16, enabled=recipe.precision == "mixed")
+                with mixed, FastConvolutions(learning=True):
+                    loss = functional.cross_entropy(self.learning(batch), targets)
                 self.optimiser.param_groups[0]["lr"] = learning_rate(recipe, epoch - 1 + (step + 0.5) / len(batches))
                 self.optimiser.zero_grad()
                 loss.backward()
@@ -241,5 +252,5 @@ class _Learner:
             if not kind:
                 tensor.copy_(value)
             else:  # The fused optimiser needs each moment laid out in memory as its parameter is.
-                moment = value.clone() if kind == "step" else torch.empty_like(tensor).copy_(value)
+                moment = value.to(self.device, copy=True) if kind == "step" else torch.empty_like(tensor).copy_(value)
                 self.optimiser.state[tensor][kind] = moment

@@ -1,7 +1,8 @@
 """Attention maps for any images, by any of the six methods."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -54,10 +55,11 @@ def explain(
     named = isinstance(images, Mapping)
     originals = [checked_images(image)[0] for image in images.values()] if named else list(checked_images(images))
     found: dict[str, list[NDArray[np.floating]]] = {method: [] for method in methods}
-    for batch in track(_batches(net, originals, batch_size), "Explaining images, in batches"):
-        prepared = torch.cat([net.prepare(image[None]) for image in batch])
+    net = net.tuned()
+    for prepared in prepared_batches(net, track(originals, "Explaining images"), batch_size):
         for method, maps in native_maps(net, prepared, methods, target, masks, variant, seed, batch_size).items():
-            for values, image in zip(maps, batch, strict=True):
+            for values in maps:
+                image = originals[len(found[method])]
                 full = rasterise(values, (image.shape[1], image.shape[2]), blur * (method in BLURRED))
                 found[method].append(full.astype(values.dtype))
     if named:
@@ -65,16 +67,11 @@ def explain(
     return {method: maps[0] if np.ndim(images[0]) == 2 else np.stack(maps) for method, maps in found.items()}
 
 
-def _batches(net: Classifier, images: list[Tensor], batch_size: int | None) -> list[list[Tensor]]:
-    """Runs of images that have one size once they are prepared."""
-    batches: list[list[Tensor]] = []
-    for image in images:
-        limit = batch_size_for(torch.empty(net.size, device="meta") if net.size else image, batch_size)
-        if batches and len(batches[-1]) < limit and (net.size or image.shape == batches[-1][0].shape):
-            batches[-1].append(image)
-        else:
-            batches.append([image])
-    return batches
+def prepared_batches(net: Classifier, images: Iterable[Tensor], batch_size: int | None = None) -> Iterator[Tensor]:
+    """The images in their order, in batches of one size each."""
+    for _, alike in groupby((net.prepare(image[None]) for image in images), Tensor.size):
+        for first in alike:
+            yield torch.cat([first, *islice(alike, batch_size_for(first, batch_size) - 1)])  # noqa: B031
 
 
 def native_maps(

@@ -1,15 +1,16 @@
 """Gradient, guided backprop, Grad-CAM and guided Grad-CAM. All explain a class's logit, and none is blurred here."""
 
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from typing import Any
 
 import torch
-from captum.attr import LayerGradCam
 from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 from lookalike.classifier import Classifier, Target, class_of
+from lookalike.devices import exact_arithmetic
 from lookalike.errors import LookalikeError
 from lookalike.pixels import resize
 
@@ -36,38 +37,32 @@ class _Guide(TorchFunctionMode):
         return result
 
 
-def _explained_logit(images: Tensor, net: Classifier, target: Target) -> Tensor:
-    logits = net.logits(images)
-    return logits.gather(1, class_of(logits, target)[:, None])[:, 0]
-
-
-def grad_cam(net: Classifier, images: Tensor, target: Target) -> Tensor:
-    """ReLU(sum_k mean(dy/dA_k) A_k), at the target layer's resolution: (N, h, w)."""
-    method = LayerGradCam(_explained_logit, net.target_layer())
-    maps = method.attribute(images, additional_forward_args=(net, target), relu_attributions=True)
-    if maps.ndim != 4:
-        raise LookalikeError(f"The layer {net.layer!r} must give (N, channels, h, w) for the CAM methods.")
-    return maps[:, 0].detach()
-
-
 @torch.inference_mode(False)
 @torch.enable_grad()
 def gradient_maps(net: Classifier, images: Tensor, methods: Collection[str], target: Target) -> dict[str, Tensor]:
-    """{method: (N, h, w)} for prepared images.
+    """{method: (N, h, w)} for prepared images, from one forward pass and at most two backward ones.
 
     gradient: max over colours of |dy/dx|. guided_backprop: max over colours of the guided gradient, clipped at 0.
+    grad_cam: ReLU(sum_k mean(dy/dA_k) A_k), at the target layer's resolution.
     guided_grad_cam: guided_backprop times the bilinearly enlarged Grad-CAM.
     """
-    images = images.clone(memory_format=torch.contiguous_format)
-    maps = {}
+    if not methods:
+        return {}
     guided = "guided_backprop" in methods or "guided_grad_cam" in methods
-    if "grad_cam" in methods or "guided_grad_cam" in methods:
-        maps["grad_cam"] = grad_cam(net, images, target)
-    if guided or "gradient" in methods:
-        with _Guide() as guide:
-            total = _explained_logit(images.requires_grad_(), net, target).sum()
+    cam = "grad_cam" in methods or "guided_grad_cam" in methods
+    images = images.clone(memory_format=torch.contiguous_format).requires_grad_()
+    with _Guide() as guide, net.watching() if cam else nullcontext([]) as outputs:
+        logits = net.logits(images)
+    total = logits.gather(1, class_of(logits, target)[:, None]).sum()
+
+    maps = {}
+    with exact_arithmetic():
+        if sources := [images] * ("gradient" in methods) + outputs:
+            slopes = torch.autograd.grad(total, sources, retain_graph=guided)
         if "gradient" in methods:
-            maps["gradient"] = torch.autograd.grad(total, images, retain_graph=guided)[0].abs().amax(dim=1)
+            maps["gradient"] = slopes[0].abs().amax(dim=1)
+        if cam:
+            maps["grad_cam"] = (slopes[-1].mean(dim=(2, 3), keepdim=True) * outputs[0].detach()).sum(dim=1).clamp(min=0)
         if guided:
             if not guide.relus:
                 raise LookalikeError("Guided backprop needs ReLUs, and none was seen in this network.")

@@ -1,7 +1,6 @@
 """Score-CAM: each channel of the target layer is weighed by how well the image scores through it."""
 
 import torch
-from captum.attr import LayerActivation
 from torch import Tensor
 
 from lookalike.attention.variants import ScoreCamWeights
@@ -22,7 +21,9 @@ def score_cam(
     - softmax: the softmax of y over channels, and the map is clipped at 0.
     Constant channels make no mask, and are skipped.
     """
-    channels = LayerActivation(net.logits, net.target_layer()).attribute(image[None])[0]
+    with net.watching() as outputs:
+        net.logits(image[None])
+    channels = outputs[0][0].contiguous()
     varying = channels[channels.amax(dim=(1, 2)) > channels.amin(dim=(1, 2))]
     if not len(varying):
         return torch.zeros_like(channels[0])

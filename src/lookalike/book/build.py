@@ -13,11 +13,13 @@ import yaml
 from lookalike import places
 from lookalike.book import assets, folders
 from lookalike.book.execution import execute_chapter
+from lookalike.book.kernel import running_kernel
 from lookalike.chapters import front
 from lookalike.errors import LookalikeError, require_known
 from lookalike.pipeline.edition import Edition
 from lookalike.progress import announce
 from lookalike.settings import differences
+from lookalike.store.cluster import connected
 from lookalike.store.keys import fingerprint
 
 
@@ -41,6 +43,9 @@ def build(edition: Edition, chapter: str | None = None, out: Path | None = None)
     contents["chapters"] = list(chapters.values())
     out = (out or default_folder(edition, chapter)).resolve()
 
+    if edition.store.scheduler:
+        with connected(edition.store.scheduler) as client:
+            announce(f"Workers at {edition.store.scheduler}: {len(client.nthreads())}")
     edition.materials.images  # noqa: B018 - A fault in the study's tables shows now, not minutes later.
     if edition.settings.imagenet:
         edition.photographs.tested  # noqa: B018
@@ -52,11 +57,12 @@ def build(edition: Edition, chapter: str | None = None, out: Path | None = None)
     with folders.workspace(out) as work:
         for name in ("notebooks", "results"):
             (work / name).mkdir()
-        for number, name in enumerate(chapters, 1):
-            announce(f"Chapter {number} of {len(chapters)}: {name}")
-            start, source = time.monotonic(), places.CONTENT / "notebooks" / f"{name}.py"
-            execute_chapter(source, work / "notebooks" / f"{name}.ipynb", edition, work / "results")
-            announce(f"  done in {time.monotonic() - start:.0f} s")
+        with running_kernel() as kernel:
+            for number, name in enumerate(chapters, 1):
+                announce(f"Chapter {number} of {len(chapters)}: {name}")
+                start, source = time.monotonic(), places.CONTENT / "notebooks" / f"{name}.py"
+                execute_chapter(source, work / "notebooks" / f"{name}.ipynb", edition, work / "results", kernel)
+                announce(f"  done in {time.monotonic() - start:.0f} s")
         announce("Binding the book")
         html = _bind(edition, work, contents, scripts)
         folders.replace(out, [work / "notebooks", work / "results", html])

@@ -1,13 +1,15 @@
 """The edition's attention maps: the six methods on its networks, and the study's own maps."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from lookalike.attention.similarity import Maps, as_scored, of_images
-from lookalike.attention.stored import explain_files
+from lookalike.attention.stored import CHUNK, explain_files
 from lookalike.attention.variants import (
     GRADIENT_METHODS,
     MASKING_METHODS,
@@ -21,13 +23,24 @@ from lookalike.images import SUFFIXES, read_map
 from lookalike.metrics import cc
 from lookalike.pipeline.edition import Edition
 from lookalike.pipeline.learning import Learning
-from lookalike.progress import track
 from lookalike.saved import SavedNetwork
+from lookalike.store.entries import Job
 from lookalike.study.catalogue import companions, paths
 
 GALLERY = 4
 EXPLORER = 12
-CHUNK = 50  # images in one entry of the store: the most that a killed build loses
+
+
+class _Job(NamedTuple):
+    images: list[str]
+    arguments: Job  # of `explain_files`
+
+
+def _job(
+    network: SavedNetwork, images: pl.DataFrame, methods: Sequence[str], variant: Variant, masks: int = 0, seed: int = 0
+) -> _Job:
+    targets = images["target"].to_list() if "target" in images.columns else None
+    return _Job(images["image"].to_list(), (network, paths(images), methods, variant, masks, seed, targets))
 
 
 class Attention:
@@ -45,34 +58,52 @@ class Attention:
     def learning(self) -> Learning:
         return self._other or self._edition.learning
 
-    def gradient_maps(self, network: SavedNetwork, images: pl.DataFrame) -> Maps:
-        maps: Maps = {method: {} for method in GRADIENT_METHODS}
-        chunks = [c for c in self.images.iter_slices(CHUNK) if c["image"].is_in(images["image"].implode()).any()]
-        for chunk in track(chunks, "Gradient maps, in batches"):
-            found = self._edition.store.value(explain_files, network, paths(chunk), GRADIENT_METHODS, Variant())
+    def _gradient_jobs(self, network: SavedNetwork, images: pl.DataFrame) -> list[_Job]:
+        """The predicted classes' maps come in the same chunks, whichever images are asked for."""
+        whole = images if "target" in images.columns else self.images
+        chunks = [c for c in whole.iter_slices(CHUNK) if c["image"].is_in(images["image"].implode()).any()]
+        return [_job(network, chunk, GRADIENT_METHODS, Variant()) for chunk in chunks]
+
+    def _masking_job(
+        self, network: SavedNetwork, image: pl.DataFrame, method: str, variant: Variant, seed: int
+    ) -> _Job:
+        """One image's map, keyed by only those settings that the method uses."""
+        random = (self._settings.masks, seed) if method == "rise" else ()
+        return _job(network, image, [method], variant.of(method), *random)
+
+    def _masking_jobs(self, network: SavedNetwork, images: pl.DataFrame, variant: Variant | None = None) -> list[_Job]:
+        choices = variant or self._settings.attention_variant(), self._settings.seed
+        return [self._masking_job(network, one, m, *choices) for one in images.iter_slices(1) for m in MASKING_METHODS]
+
+    def _masks_in(self, run: int) -> bool:
+        return len(self.masked) > 0 and run <= (self._settings.masked_runs or run)
+
+    def _jobs_of_run(self, run: int, images: pl.DataFrame) -> list[_Job]:
+        network, images = self.learning.networks[run], images.select("image")  # A `target` column plays no part.
+        masked = self.masked.join(images, on="image", how="semi", maintain_order="left")
+        return self._gradient_jobs(network, images) + self._masking_jobs(network, masked) * self._masks_in(run)
+
+    def _results(self, jobs: list[_Job]) -> Iterator[dict[str, NDArray[np.floating]]]:
+        return self._edition.store.values(explain_files, [job.arguments for job in jobs], "Attention maps, in batches")
+
+    def _maps(self, jobs: list[_Job], images: pl.DataFrame, methods: Sequence[str]) -> Maps:
+        maps: Maps = {method: {} for method in methods}
+        for job, found in zip(jobs, self._results(jobs), strict=True):
             for method, values in found.items():
-                maps[method] |= zip(chunk["image"], values, strict=True)
+                maps[method] |= zip(job.images, values, strict=True)
         return of_images(maps, images)
 
-    def _masking_map(
-        self, method: str, network: SavedNetwork, image: pl.DataFrame, variant: Variant, seed: int, target: int | None
-    ) -> NDArray[np.floating]:
-        """One image's map, keyed by only those settings that the method uses."""
-        masks, seed = (self._settings.masks, seed) if method == "rise" else (0, 0)
-        choices = [method], variant.of(method), masks, seed, None if target is None else [target]
-        return self._edition.store.value(explain_files, network, paths(image), *choices)[method][0]
+    def gradient_maps(self, network: SavedNetwork, images: pl.DataFrame) -> Maps:
+        """Of each image's `target` class if the table has that column."""
+        return self._maps(self._gradient_jobs(network, images), images, GRADIENT_METHODS)
 
     def masking_maps(self, network: SavedNetwork, images: pl.DataFrame, variant: Variant | None = None) -> Maps:
-        """Score-CAM and RISE, of each image's `target` class if the table has that column."""
-        maps: Maps = {method: {} for method in MASKING_METHODS}
-        variant = variant or self._settings.attention_variant()
-        for image in track(list(images.iter_slices(1)), "Score-CAM and RISE, in images"):
-            row = image.row(0, named=True)
-            for method, found in maps.items():
-                found[row["image"]] = self._masking_map(
-                    method, network, image, variant, self._settings.seed, row.get("target")
-                )
-        return maps
+        """Score-CAM and RISE, likewise."""
+        return self._maps(self._masking_jobs(network, images, variant), images, MASKING_METHODS)
+
+    def compute(self, runs: Sequence[int], images: pl.DataFrame) -> None:
+        """Store these runs' `maps` in one go, which keeps a cluster busy."""
+        self._results([job for run in runs if run for job in self._jobs_of_run(run, images)])
 
     @cached_property
     def _own_maps(self) -> Maps:
@@ -94,11 +125,8 @@ class Attention:
         """Those that a run has of these images, unblurred and at their own resolution."""
         if not run:
             return of_images(self._own_maps, images)
-        network = self.learning.networks[run]
-        maps = self.gradient_maps(network, images)
-        if len(self.masked) and run <= (self._settings.masked_runs or run):
-            maps |= self.masking_maps(network, self.masked.join(images, on="image", how="semi", maintain_order="left"))
-        return maps
+        methods = METHODS if self._masks_in(run) else GRADIENT_METHODS
+        return self._maps(self._jobs_of_run(run, images), images, methods)
 
     def first_maps(self, images: pl.DataFrame) -> Maps:
         """The first run's, and the study's own."""
@@ -134,8 +162,9 @@ class Attention:
     def repeat_agreement(self) -> pl.DataFrame:
         """image, variant, cc: the correlation between two RISE maps from independent sets of masks."""
         rows, seed, network = [], self._settings.seed, self.learning.networks[1]
-        for image in track(list(self.gallery.iter_slices(1)), "Repeating RISE, in images"):
+        for image in self.gallery.iter_slices(1):
             for name, variant in self.variants.items():
-                pair = [self._masking_map("rise", network, image, variant, s, None) for s in (seed, seed + 1)]
+                jobs = [self._masking_job(network, image, "rise", variant, s) for s in (seed, seed + 1)]
+                pair = (found["rise"][0] for found in self._results(jobs))
                 rows.append({"image": image["image"][0], "variant": name, "cc": cc(*pair)})
         return pl.DataFrame(rows).fill_nan(None)

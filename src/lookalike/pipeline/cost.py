@@ -45,9 +45,9 @@ def _evaluation_passes(edition: Edition) -> int:
 def _rate(net: Classifier) -> float:
     batch = net.prepare(torch.zeros(1, 3, 8, 8))
     batch = batch.repeat(batch_size_for(batch), 1, 1, 1)
-    net.logits(batch)  # The first pass also prepares the kernels.
+    net.logits(batch).cpu()  # The first pass also prepares the kernels.
     start = time.perf_counter()
-    net.logits(batch)
+    net.logits(batch).cpu()
     return len(batch) / (time.perf_counter() - start)
 
 

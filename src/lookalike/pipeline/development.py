@@ -6,7 +6,8 @@ import polars as pl
 
 from lookalike.attention.likeness import explain_and_score
 from lookalike.attention.similarity import between_runs
-from lookalike.pipeline.attention import CHUNK, Attention
+from lookalike.attention.stored import CHUNK
+from lookalike.pipeline.attention import Attention
 from lookalike.pipeline.edition import Edition
 from lookalike.pipeline.lineup import stacked
 from lookalike.progress import track
@@ -29,10 +30,11 @@ class Development:
         edition, images = self._edition, self._edition.materials.probed
         points = edition.panel.points.join(images, on="image", how="semi", maintain_order="left")
         saved = [(run, *item) for run, by_epoch in edition.learning.checkpoints.items() for item in by_epoch.items()]
-        tables = []
-        for run, epoch, network in track(saved, "Explaining checkpoints"):
-            found = edition.store.value(explain_and_score, network, paths(images), points, images.select(GEOMETRY))
-            tables.append(found.with_columns(run=run, epoch=epoch))
+        jobs = [(network, paths(images), points, images.select(GEOMETRY)) for *_, network in saved]
+        scores = edition.store.values(explain_and_score, jobs, "Explaining checkpoints")
+        tables = [
+            found.with_columns(run=run, epoch=epoch) for (run, epoch, _), found in zip(saved, scores, strict=True)
+        ]
         tested = edition.learning.curves.select("run", *MILESTONES)
         return edition.gaze.described(pl.concat(tables)).join(tested, on=["run", "epoch"], maintain_order="left")
 
@@ -50,6 +52,7 @@ class Development:
 
     def _stability(self, attention: Attention) -> pl.DataFrame:
         runs, tables = [run for run in attention.runs if run][:STABILITY_RUNS], []
+        attention.compute(runs, attention.images)
         for chunk in track(list(attention.images.iter_slices(CHUNK)), "Comparing runs, in batches"):
             maps = [attention.maps(run, chunk) for run in runs]
             tables.append(self._edition.store.value(between_runs, maps, chunk.select(GEOMETRY)))

@@ -105,7 +105,7 @@ class Edition:
         self.path = locate_study(study)
         self.study = read_study_file(self.path)
         self.built_in = self.path.parent == places.CONTENT / "data" / "studies"
-        self.store = Store(places.store())
+        self.store = Store(places.store(), places.scheduler())
         self.sources = Sources(self.path.parent, self.settings, self.store)
         self.materials = Materials(self.study, self.settings, self.sources)
         self.panel = Panel(self.study, self.settings, self.sources, self.materials, self.store)

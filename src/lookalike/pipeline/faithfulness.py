@@ -8,10 +8,8 @@ import polars as pl
 
 from lookalike.attention.deletion import RANDOM, areas, curves_of_files
 from lookalike.attention.similarity import Maps, between_runs, localisation
-from lookalike.attention.stored import explain_files
-from lookalike.attention.variants import GRADIENT_METHODS, Variant
+from lookalike.attention.stored import CHUNK
 from lookalike.baselines import CENTRE, centre_maps
-from lookalike.pipeline.attention import CHUNK
 from lookalike.pipeline.edition import Edition
 from lookalike.progress import track
 from lookalike.randomising import DEPTHS
@@ -54,11 +52,7 @@ class Faithfulness:
         """Of the probed images, for the class that the trained network predicts: a change of class must not pass for
         a change of map."""
         network = self._edition.learning.networks[1].randomised(depth, self._edition.settings.seed)
-        maps: Maps = {method: {} for method in GRADIENT_METHODS}
-        for chunk in self._answered(self._edition.materials.probed).iter_slices(CHUNK):
-            choices = GRADIENT_METHODS, Variant(), 0, 0, chunk["target"].to_list()
-            for method, values in self._store.value(explain_files, network, paths(chunk), *choices).items():
-                maps[method] |= zip(chunk["image"], values, strict=True)
+        maps = self._attention.gradient_maps(network, self._answered(self._edition.materials.probed))
         if depth in MASKED_DEPTHS:
             maps |= self._attention.masking_maps(network, self.examples)
         return maps

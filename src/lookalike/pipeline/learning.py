@@ -66,12 +66,9 @@ class Learning:
         self._edition.require("training")
         s = self.settings
         shared = s.model_dump(include={field.name for field in fields(Recipe)})
-        return {
-            run: self._store.folder(
-                train, self._backbone, *self._split(run), Recipe(tuple(self._labels.classes), run=run, **shared)
-            )
-            for run in range(1, s.runs + 1)
-        }
+        classes, runs = tuple(self._labels.classes), range(1, s.runs + 1)
+        jobs = [(self._backbone, *self._split(run), Recipe(classes, run=run, **shared)) for run in runs]
+        return dict(enumerate(self._store.folders(train, jobs, "Training, in runs"), 1))
 
     @cached_property
     def history(self) -> pl.DataFrame:
@@ -120,8 +117,8 @@ class Learning:
     def predictions(self) -> pl.DataFrame:
         """image, label, run, answer and its probability, for each of `networks` on the test images."""
         files = paths(self._edition.materials.images)
-        found = {run: self._store.value(classify, network, files) for run, network in self.networks.items()}
-        return pl.concat(self._answers(probabilities, run=run) for run, probabilities in found.items())
+        found = self._store.values(classify, [(net, files) for net in self.networks.values()], "Testing, in runs")
+        return pl.concat(self._answers(p, run=run) for run, p in zip(self.networks, found, strict=True))
 
     @property
     def performance(self) -> pl.DataFrame:
@@ -133,10 +130,9 @@ class Learning:
     def curves(self) -> pl.DataFrame:
         """`history`, with the test accuracy, sensitivity and specificity of each checkpoint."""
         inputs, tables = self._inputs(self._edition.materials.images), []
-        for run, folder in self.runs.items():
-            epochs = list(self.checkpoints[run])
-            checkpoints = [checkpoint_path(folder, epoch) for epoch in epochs]
-            found = self._store.value(predict, checkpoints, inputs, self._backbone.frozen)
-            tables += [self._answers(p, run=run, epoch=epoch) for epoch, p in zip(epochs, found, strict=True)]
+        saved = self.checkpoints
+        jobs = [([net.checkpoint for net in run.values()], inputs, self._backbone.frozen) for run in saved.values()]
+        for run, found in zip(saved, self._store.values(predict, jobs, "Testing checkpoints, in runs"), strict=True):
+            tables += [self._answers(p, run=run, epoch=epoch) for epoch, p in zip(saved[run], found, strict=True)]
         tested = pl.concat(tables).group_by("run", "epoch").agg(performance(self._labels.positive))
         return self.history.join(tested, on=["run", "epoch"], how="left", maintain_order="left")

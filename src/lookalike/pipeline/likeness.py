@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from lookalike.attention.stored import CHUNK
 from lookalike.baselines import CENTRE, PEERS
 from lookalike.comparison import as_predictors
 from lookalike.gaze.agreement import pairwise_shared
@@ -24,9 +25,11 @@ class Likeness:
         self._edition, self._gaze, self.attention = edition, edition.gaze, attention or edition.attention
 
     def score(self, images: pl.DataFrame, **how: Any) -> pl.DataFrame:
-        """Every run's maps of these images, by `Gaze.score`."""
-        predictors = (as_predictors(self.attention.maps(run, images), run) for run in self.attention.runs)
-        return pl.concat(self._gaze.score(of_run, **how) for of_run in predictors)
+        """Every run's maps of these images, by `Gaze.score`. Only a chunk of them is in memory at a time."""
+        runs, chunks = self.attention.runs, list(images.iter_slices(CHUNK)) or [images]
+        self.attention.compute(runs, images)
+        predictors = (as_predictors(self.attention.maps(run, chunk), run) for run in runs for chunk in chunks)
+        return pl.concat(self._gaze.score(some, **how) for some in predictors)
 
     def _with_centre(self, **how: Any) -> pl.DataFrame:
         return pl.concat([self.score(self.attention.images, **how), self._gaze.centre_scores(**how)])

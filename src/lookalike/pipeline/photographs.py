@@ -59,7 +59,7 @@ class Photographs:
         """Those behind the tables. A user's ImageNet images are never drawn, as their licence is not the study's."""
         if not self._settings.imagenet:
             return self.drawable
-        found = files_in(Path(self._settings.imagenet).expanduser())
+        found = files_in(Path(self._settings.imagenet).expanduser().absolute())
         if not found:
             raise LookalikeError(f"{self._settings.imagenet} holds no image ({', '.join(SUFFIXES)}).")
         images = pl.DataFrame({"image": list(found), "path": list(map(str, found.values())), "label": ""})

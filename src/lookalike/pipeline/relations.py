@@ -1,5 +1,6 @@
 """The images that the edition explains with LIME and pair relationships, at a segmentation of real size."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,10 +41,17 @@ class Explanations:
     def __init__(self, edition: Edition) -> None:
         self._edition, self._settings, self._store = edition, edition.settings, edition.store
 
-    def _relate(self, network: SavedNetwork, file: Path) -> tuple[Scene, Relations]:
-        scene = self._edition.photographs.scene(network, file, self._settings.segments)
+    def _related(self, scenes: Iterable[Scene]) -> Iterator[Relations]:
         settings = self._settings.model_dump(include={"samples", "sampling", "variant", "seed"})
-        return scene, Relations(**self._store.value(relate, scene, **settings))
+        found = self._store.values(relate, [(scene, settings) for scene in scenes], "LIME, in images")
+        return (Relations(**fields) for fields in found)
+
+    def _scene(self, network: SavedNetwork, file: Path) -> Scene:
+        return self._edition.photographs.scene(network, file, self._settings.segments)
+
+    def _relate(self, network: SavedNetwork, file: Path) -> tuple[Scene, Relations]:
+        scene = self._scene(network, file)
+        return scene, next(self._related([scene]))
 
     def _of_photograph(self, network: SavedNetwork) -> Explanation:
         files, rule = self._edition.photographs.drawable
@@ -67,9 +75,9 @@ class Explanations:
     @cached_property
     def contexts(self) -> pl.DataFrame:
         """network, image, first, second, context, and a pair's term `alone`, `printed`, and `within` that context."""
-        tables = []
-        for key, tested in track(self._edition.photographs.scenes(self._settings.segments).items(), "Pairs in context"):
-            scene, found = self._relate(tested.network, tested.file)
+        scenes, tables = self._edition.photographs.scenes(self._settings.segments), []
+        related = zip(scenes.items(), self._related(scenes.values()), strict=True)
+        for (key, scene), found in track(related, "Pairs in context", len(scenes)):
             corrected = found.pairs + found.empty * (self._settings.variant == "printed")
             terms = self._store.value(context.terms_of_scene, scene, vars(found) | {"pairs": corrected})
             tables.append(of_scene(key, terms.with_columns(printed=pl.col("alone") - found.empty)))
@@ -89,8 +97,9 @@ class Explanations:
     def maps(self) -> Maps:
         """LIME's weights and the importance, painted on their segments, for the images that Score-CAM and RISE have."""
         maps: Maps = {WEIGHTS: {}, IMPORTANCE: {}}
-        for name, path in track(self._edition.attention.masked["image", "path"].rows(), "LIME, in images"):
-            found = self._relate(self._edition.learning.networks[1], Path(path))[1]
+        images, network = self._edition.attention.masked, self._edition.learning.networks[1]
+        scenes = [self._scene(network, Path(path)) for path in images["path"]]
+        for name, found in zip(images["image"], self._related(scenes), strict=True):
             maps[WEIGHTS][name], maps[IMPORTANCE][name] = (
                 found.weights[found.segments],
                 found.importance[found.segments],

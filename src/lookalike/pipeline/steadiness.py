@@ -4,7 +4,7 @@ Every table has the columns network and image.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -32,20 +32,21 @@ class Steadiness:
         self.heat_sizes = [size for size in HEAT_SIZES if size in self.sizes]
         self.shapley_segments = min(SHAPLEY_SEGMENTS, self._settings.tested_segments)
 
+    def _long_runs(self, scenes: Iterable[Scene]) -> Iterator[dict[str, Any]]:
+        s = self._settings
+        return self._store.values(long_run, [(scene, s.long_run, s.seed) for scene in scenes], "Long runs of LIME")
+
     def _repeated(self, scene: Scene) -> tuple[dict[str, Any], measures.Repeats]:
         """A scene's long-run answer, and its repeats."""
-        s, parts = self._settings, []
-        reference = self._store.value(long_run, scene, s.long_run, s.seed)
-        for first in range(0, s.repeats, _CHUNK):
-            numbers = list(range(first, min(first + _CHUNK, s.repeats)))
-            parts.append(
-                self._store.value(repeat, scene, reference, self.sizes, s.equal_passes, s.top, s.seed, numbers)
-            )
+        s, (reference,) = self._settings, self._long_runs([scene])
+        chunks = [list(range(s.repeats)[first : first + _CHUNK]) for first in range(0, s.repeats, _CHUNK)]
+        jobs = [(scene, reference, self.sizes, s.equal_passes, s.top, s.seed, numbers) for numbers in chunks]
+        parts = list(self._store.values(repeat, jobs, "Repeats, in batches"))
         return reference, {
             m: {n: np.concatenate([part[m][n] for part in parts]) for n in parts[0][m]} for m in parts[0]
         }
 
-    def _measured(self, scene: Scene, with_rise: bool) -> Mapping[str, pl.DataFrame]:
+    def _measured(self, scene: Scene, of_rise: pl.DataFrame | None) -> Mapping[str, pl.DataFrame]:
         s, (reference, repeats) = self._settings, self._repeated(scene)
         n = len(reference["weights"])
         found = {
@@ -54,11 +55,11 @@ class Steadiness:
             "equal": measures.at_equal_passes(reference, repeats, s.top),
             "curves": measures.mean_curves(repeats, n),
         }
-        if with_rise:
+        if of_rise is not None:
             columns = [self.sizes.index(size) for size in self.heat_sizes]
             by_size = {method: repeats[method]["by_size"][:, columns] for method in RANKINGS}
             ours = self._store.value(heat.between_repeats, reference["labels"], by_size, self.heat_sizes)
-            found["ssim"] = pl.concat([ours, self._store.value(heat.between_rise_maps, scene, self.heat_sizes, s.seed)])
+            found["ssim"] = pl.concat([ours, of_rise])
         if scene.segments != self.shapley_segments:
             reference, repeats = self._repeated(self._photographs.scene(scene.network, scene.file, SHAPLEY_SEGMENTS))
         found["shapley"] = measures.against_shapley(reference["table"], repeats, s.top)
@@ -69,9 +70,12 @@ class Steadiness:
     def tables(self) -> dict[str, pl.DataFrame]:
         """images, stability, equal, curves, ssim, shapley and interactions. `relations.measures` has their columns."""
         s, tables = self._settings, defaultdict(list)
-        with_rise = self._photographs.scenes(s.tested_segments, s.rise_photographs)
-        for key, scene in track(self._photographs.scenes(s.tested_segments).items(), "Repeats, in photographs"):
-            for name, table in self._measured(scene, key in with_rise).items():
+        scenes, with_rise = (self._photographs.scenes(s.tested_segments, most) for most in (None, s.rise_photographs))
+        jobs = [(scene, self.heat_sizes, s.seed) for scene in with_rise.values()]
+        of_rise = dict(zip(with_rise, self._store.values(heat.between_rise_maps, jobs, "RISE's repeats"), strict=True))
+        self._long_runs(scenes.values())  # In one go, which keeps a cluster busy.
+        for key, scene in track(scenes.items(), "Repeats, in photographs"):
+            for name, table in self._measured(scene, of_rise.get(key)).items():
                 tables[name].append(of_scene(key, table))
         return {name: pl.concat(parts) for name, parts in tables.items()}
 
@@ -79,9 +83,9 @@ class Steadiness:
     def concepts(self) -> pl.DataFrame:
         """method, k, modal: how often TCAV gives its commonest top k concepts."""
         s, tables = self._settings, []
-        for key, scene in track(self._photographs.scenes(s.tested_segments).items(), "TCAV, in photographs"):
-            others = [file for file in BUNDLED if file != scene.file]
-            scores = self._store.value(repeat_tcav, scene, others, s.concept_repeats, s.concept_examples, s.seed)
+        scenes, amounts = self._photographs.scenes(s.tested_segments), (s.concept_repeats, s.concept_examples, s.seed)
+        jobs = [(scene, [file for file in BUNDLED if file != scene.file], *amounts) for scene in scenes.values()]
+        for key, scores in zip(scenes, self._store.values(repeat_tcav, jobs, "TCAV, in photographs"), strict=True):
             shares = [measures.modal_share(scores, k) for k in measures.TOPS]
             tables.append(of_scene(key, pl.DataFrame({"method": "tcav", "k": measures.TOPS, "modal": shares})))
         return pl.concat(tables)

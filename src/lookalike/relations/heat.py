@@ -8,6 +8,7 @@ from skimage.metrics import structural_similarity
 
 from lookalike.attention.rise import rise
 from lookalike.attention.variants import Variant
+from lookalike.devices import best_device
 from lookalike.progress import track
 from lookalike.relations.scene import Scene
 from lookalike.relations.segments import Labels
@@ -38,10 +39,12 @@ def between_repeats(labels: Labels, by_size: Mapping[str, Floats], sizes: Sequen
 
 def between_rise_maps(scene: Scene, sizes: Sequence[int], seed: int) -> pl.DataFrame:
     """The same for RISE. A map is a mean over masks, so two repeats are two sets of blocks that share no block."""
-    net, image = scene.network.open(), scene.image()
+    net, image = scene.network.open(), scene.image().to(best_device())
     target = int(net.logits(image[None]).argmax())
     numbers = track(range(2 * max(sizes) // BLOCK), "Repeating RISE, in blocks of masks")
-    blocks = np.array([rise(net, image, target, BLOCK, RISE, scene.seed(seed, "rise", i)).numpy() for i in numbers])
+    blocks = np.array(
+        [rise(net, image, target, BLOCK, RISE, scene.seed(seed, "rise", i)).cpu().numpy() for i in numbers]
+    )
     random, rows = np.random.default_rng(seed), []
     for size in sizes:
         for _ in range(_PAIRS):

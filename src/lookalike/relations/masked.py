@@ -24,9 +24,10 @@ class MaskedImage:
     def __init__(
         self, net: Classifier, image: Tensor, labels: Labels, fill: str | Sequence[float], target: int | None = None
     ) -> None:
-        self._net, self._image, self._fill = net, image, background(image, labels, fill)
-        self.labels, self.n = labels, int(labels.max()) + 1
-        probabilities = _checked(net.probabilities(image[None]))
+        self._net, self._image = net.tuned(), image.to(net.device)
+        self._fill = background(self._image, labels, fill)
+        self.labels, self._labels, self.n = labels, torch.tensor(labels, device=net.device), int(labels.max()) + 1
+        probabilities = _checked(self._net.probabilities(image[None]))
         self.target = int(class_of(probabilities, target)[0])
         self.whole = float(probabilities[0, self.target])
         self._known = {np.packbits(np.ones(self.n, bool)).tobytes(): self.whole}
@@ -50,7 +51,7 @@ class MaskedImage:
 
     def _scores(self, masks: Masks) -> Iterator[Tensor]:
         def enlarged(part: slice) -> Tensor:
-            return torch.from_numpy(masks[part].take(self.labels, axis=1))
+            return torch.from_numpy(masks[part]).to(self._image)[:, self._labels]
 
         if self._pieces is None:
             for _, scores in masked_scores(self._probability, self._image, enlarged, len(masks), self._fill):
@@ -66,7 +67,7 @@ class MaskedImage:
         is shrunk once for each segment, and not once for each mask."""
         hidden = torch.zeros_like(self._image) if self._fill is None else self._fill.expand_as(self._image)
         change = (self._image - hidden)[None]
-        pieces = [self._net.prepare(change * torch.from_numpy(self.labels == i)) for i in range(self.n)]
+        pieces = [self._net.prepare(change * (self._labels == i)) for i in range(self.n)]
         return self._net.prepare(hidden[None])[0], torch.cat(pieces)
 
 
@@ -78,8 +79,8 @@ def background(image: Tensor, labels: Labels, fill: str | Sequence[float]) -> Te
         return image.new_tensor(fill)[:, None, None]
     require_known("fill", fill, get_args(Fill))
     if fill == "mean":
-        means = [np.bincount(labels.ravel(), colour.ravel()) / np.bincount(labels.ravel()) for colour in image.numpy()]
-        return torch.tensor(np.stack(means)).to(image)[:, labels]
+        sums = [np.bincount(labels.ravel(), colour.ravel()) for colour in image.cpu().numpy()]
+        return torch.tensor(sums / np.bincount(labels.ravel()))[:, labels].to(image)
     return image.new_full((3, 1, 1), 0.5) if fill == "grey" else None
 
 

@@ -12,7 +12,7 @@ from lookalike.relations.scene import Scene
 from lookalike.relations.surrogate import Masks
 
 
-def relate(scene: Scene, **settings: Any) -> dict[str, Any]:
+def relate(scene: Scene, settings: dict[str, Any]) -> dict[str, Any]:
     """The fields of `Relations`."""
     return vars(explain_relations(scene.network.open(), scene.image(), scene.labels(), fill=scene.fill, **settings))
 

@@ -57,7 +57,7 @@ def at_layer(net: Classifier, layer: nn.Module, images: Iterator[Tensor], target
             logits = net.logits(torch.stack([first, *islice(images, batch_size_for(first) - 1)]))
             found = kept.pop() if target is None else torch.autograd.grad(logits[:, target].sum(), kept.pop())[0]
             rows.append(found.mean(dim=(2, 3)))
-    return torch.cat(rows).double().numpy()
+    return torch.cat(rows).double().cpu().numpy()
 
 
 @one_thread()

@@ -3,12 +3,15 @@
 import json
 import os
 import sys
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 
 def serve(helpers: str) -> None:
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Whatever R prints must not land among the replies.
+    for package in ("pymer4", "pymer4.tidystats"):  # Left unrun: they load a dozen R packages that no fit needs.
+        sys.modules[package] = module_from_spec(find_spec(package))  # type: ignore[arg-type]
     from pymer4.tidystats.lmerTest import lmer
     from rpy2 import robjects as ro
     from rpy2.rinterface_lib.embedded import RRuntimeError

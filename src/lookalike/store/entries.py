@@ -2,18 +2,21 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from filelock import FileLock
 
+from lookalike.progress import track
+from lookalike.store.cluster import make_on_workers
 from lookalike.store.keys import code_fingerprint, file_digest, fingerprint
 from lookalike.store.values import read_value, write_value
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Job = tuple[Any, ...]
 
 _MANIFEST = "manifest.json"
 
@@ -36,35 +39,69 @@ class Draft:
             path.unlink()
 
 
+class Entry:
+    """One call of a step. If it `fills`, it takes a draft to write into; otherwise what it returns is written."""
+
+    def __init__(self, root: Path, step: Callable[..., Any], args: Any, kwargs: Any, fills: bool) -> None:
+        self._root, self._step, self._args, self._kwargs, self._fills = root, step, args, kwargs, fills
+        self.folder = self.located()
+
+    def located(self) -> Path:
+        module, name = self._step.__module__, self._step.__name__
+        return self._root / name / fingerprint([module, name, code_fingerprint(module), [self._args, self._kwargs]])
+
+    def is_missing(self) -> bool:
+        return _sound_files(self.folder) is None
+
+    def made(self) -> Path:
+        if not self.is_missing():
+            return self.folder
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder.with_suffix(".lock")):
+            if self.is_missing():  # Another build may have made it while this one waited.
+                draft = _resume(self.folder.with_suffix(".draft"))
+                if self._fills:
+                    self._step(draft, *self._args, **self._kwargs)
+                else:
+                    write_value(draft.path, self._step(*self._args, **self._kwargs))
+                draft.keep()
+                shutil.rmtree(self.folder, ignore_errors=True)
+                draft.path.rename(self.folder)
+        return self.folder
+
+
 @dataclass(frozen=True)
 class Store:
-    """A step is a module-level function whose result follows from its arguments and its code alone."""
+    """A step is a module-level function whose result follows from its arguments and its code alone.
+
+    `values` and `folders` take one tuple of arguments for each job. With a Dask `scheduler`, its workers do those jobs.
+    """
 
     root: Path
+    scheduler: str | None = None
 
     def value(self, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """What `step` returns: tables, arrays and JSON values, in any nesting of dicts and lists."""
-        entry = self._entry(step, [args, kwargs], lambda d: write_value(d.path, step(*args, **kwargs)))
-        return read_value(entry)
+        return read_value(Entry(self.root, step, args, kwargs, fills=False).made())
 
     def folder(self, step: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs) -> Path:
         """The folder that `step` fills."""
-        return self._entry(step, [args, kwargs], lambda draft: step(draft, *args, **kwargs))
+        return Entry(self.root, step, args, kwargs, fills=True).made()
 
-    def _entry(self, step: Callable[..., Any], arguments: Any, make: Callable[[Draft], None]) -> Path:
-        key = fingerprint([step.__module__, step.__name__, code_fingerprint(step.__module__), arguments])
-        entry = self.root / step.__name__ / key
-        if _sound_files(entry) is not None:
-            return entry
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(entry.with_suffix(".lock")):
-            if _sound_files(entry) is None:  # Another build may have made it while this one waited.
-                draft = _resume(entry.with_suffix(".draft"))
-                make(draft)
-                draft.keep()
-                shutil.rmtree(entry, ignore_errors=True)
-                draft.path.rename(entry)
-        return entry
+    def values(self, step: Callable[..., T], jobs: Iterable[Job], what: str) -> Iterator[T]:
+        """They are computed at once, and read one by one as they are needed."""
+        return map(read_value, self._made([Entry(self.root, step, job, {}, fills=False) for job in jobs], what))
+
+    def folders(self, step: Callable[..., None], jobs: Iterable[Job], what: str) -> list[Path]:
+        return self._made([Entry(self.root, step, job, {}, fills=True) for job in jobs], what)
+
+    def _made(self, entries: list[Entry], what: str) -> list[Path]:
+        missing = [entry for entry in entries if entry.is_missing()]
+        if self.scheduler and missing:
+            make_on_workers(self.scheduler, self.root, missing, what)
+        for entry in track(missing, what):
+            entry.made()
+        return [entry.folder for entry in entries]
 
 
 def _files(folder: Path) -> set[Path]:
