@@ -1,20 +1,21 @@
 """Time to 90% on CrohnIPI, beside a plain torchvision loop with the same recipe. It needs LOOKALIKE_DATA.
 
-    .venv/bin/python benchmarks/training.py [--size 224]
+    .venv/bin/python benchmarks/training.py [epochs=2 ...]
 
-All of ResNet34 learns from folds 3 to 5, until it is right on 90% of fold 2. Both clocks run from the files to the
-trained weights. Fold 1 is tested afterwards.
+All of ResNet34 learns from folds 3 to 5, and must then be right on 90% of fold 2. Both clocks run from the
+files to the trained weights. Fold 1 is tested afterwards.
 """
 
-import argparse
 import os
 import random
+import sys
 import tempfile
 import time
 
 from lookalike.process import tune_process
 
 tune_process()  # as `lookalike book` does, and for the peer too
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 import torch
 from PIL import Image
@@ -24,14 +25,15 @@ from torchvision.transforms import v2
 
 from lookalike import Edition
 from lookalike.networks import MEAN, STD
+from lookalike.settings import parse_changes
+from lookalike.training import learning_rate
 
-GOAL, MOST_EPOCHS = 0.9, 8
-RECIPE = {"trained": "all", "runs": 1, "training_images": "none"}
+GOAL = 0.9
+RECIPE = {"runs": 1, "epochs": 1, "schedule": "cosine", "rate": 6e-4}
 
 
-def plain_loop(size):
-    edition = Edition("crohnipi", size=size, **RECIPE)
-    settings, images = edition.settings, edition.materials.learning
+def plain_loop(edition):
+    settings, images, size = edition.settings, edition.materials.learning, edition.settings.size
     read = v2.Compose([v2.Resize((size, size)), v2.ToImage(), v2.ToDtype(torch.float32, True), v2.Normalize(MEAN, STD)])
     turn = v2.Compose([v2.RandomHorizontalFlip(), lambda image: image.rot90(random.randrange(4), (1, 2))])
 
@@ -52,35 +54,33 @@ def plain_loop(size):
     start, network = time.perf_counter(), plain_network("resnet34")
     network.fc = torch.nn.Linear(512, 2)
     optimiser = torch.optim.AdamW(network.parameters(), settings.rate)
-    for epoch in range(1, MOST_EPOCHS + 1):
-        for x, y in loader(images.filter(split="training"), learning=True):
+    batches = loader(images.filter(split="training"), learning=True)
+    for epoch in range(settings.epochs):
+        for step, (x, y) in enumerate(batches):
+            optimiser.param_groups[0]["lr"] = learning_rate(settings, epoch + (step + 0.5) / len(batches))
             optimiser.zero_grad()
             torch.nn.functional.cross_entropy(network.train()(x), y).backward()
             optimiser.step()
-        reached, seconds = accuracy(images.filter(split="validation")), time.perf_counter() - start
-        print(f"plain loop, epoch {epoch}: {reached:.1%} after {seconds:.0f} s", flush=True)
-        if reached >= GOAL:
-            print(f"plain loop, fold 1: {accuracy(edition.materials.images):.1%}", flush=True)
-            return seconds
-    raise SystemExit("The plain loop did not get there.")
+        reached = accuracy(images.filter(split="validation"))
+    seconds = time.perf_counter() - start
+    return judged("The plain loop", reached, accuracy(edition.materials.images), seconds)
 
 
-def ours(size):
-    """A run's epochs are set beforehand, so each number of them is tried from an empty store."""
-    for epochs in range(1, MOST_EPOCHS + 1):
-        with tempfile.TemporaryDirectory() as os.environ["LOOKALIKE_STORE"]:
-            start, learning = time.perf_counter(), Edition("crohnipi", size=size, epochs=epochs, **RECIPE).learning
-            reached, seconds = learning.history["validation_accuracy"][-1], time.perf_counter() - start
-            print(f"lookalike, epoch {epochs}: {reached:.1%} after {seconds:.0f} s", flush=True)
-            if reached >= GOAL:
-                print(f"lookalike, fold 1: {learning.performance['accuracy'][0]:.1%}", flush=True)
-                return seconds
-    raise SystemExit("lookalike did not get there.")
+def ours(edition):
+    start = time.perf_counter()
+    reached, seconds = edition.learning.history["validation_accuracy"][-1], time.perf_counter() - start
+    return judged("lookalike", reached, edition.learning.performance["accuracy"][0], seconds)
 
 
-parser = argparse.ArgumentParser()
-parser.add_argument("--size", type=int, default=224)
-size = parser.parse_args().size
-own, theirs = ours(size), plain_loop(size)
+def judged(who, reached, tested, seconds):
+    print(f"{who}: {reached:.1%} of fold 2 after {seconds:.0f} s, and {tested:.1%} of fold 1.", flush=True)
+    if reached < GOAL:
+        raise SystemExit(f"{who} did not get there. Try more epochs.")
+    return seconds
+
+
+with tempfile.TemporaryDirectory() as os.environ["LOOKALIKE_STORE"]:
+    edition = Edition("crohnipi", "paper", **RECIPE | parse_changes(sys.argv[1:]))
+    own, theirs = ours(edition), plain_loop(edition)
 print(HEADING)
-report(f"Training to 90% on CrohnIPI, {size} px", "a plain torchvision loop", theirs, own)
+report(f"Training to 90% on CrohnIPI, {edition.settings.size} px", "a plain torchvision loop", theirs, own)

@@ -7,9 +7,9 @@ from PIL import Image
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("LOOKALIKE_NO_SKIPS"):
+    if report.skipped and os.environ.get("LOOKALIKE_NO_SKIPS") and not item.get_closest_marker("gpu"):
         report.outcome = "failed"
     return report
 

@@ -17,6 +17,21 @@ def append(path, text):
     path.write_text(path.read_text() + text)
 
 
+def captum_maps(module, layer, images):
+    from captum.attr import GuidedBackprop, GuidedGradCam, LayerAttribution, LayerGradCam, Saliency
+
+    x, target = images.clone().requires_grad_(), module(images).argmax(1)
+    cam = LayerGradCam(module, layer).attribute(x, target, relu_attributions=True)
+    guided_cam = GuidedGradCam(module, layer).attribute(x, target, interpolate_mode="bilinear")
+    found = {
+        "gradient": Saliency(module).attribute(x, target).amax(1),
+        "guided_backprop": GuidedBackprop(module).attribute(x, target).amax(1).clamp(min=0),
+        "grad_cam": LayerAttribution.interpolate(cam, x.shape[2:], "bilinear")[:, 0],
+        "guided_grad_cam": guided_cam.amax(1).clamp(min=0),
+    }
+    return {method: values.detach() for method, values in found.items()}
+
+
 def copy_project(target):
     """A copy of the product that a test may edit."""
     for name in ("src", "notebooks", "book", "data"):

@@ -3,7 +3,7 @@ import copy
 import numpy as np
 import pytest
 import torch
-from captum.attr import GuidedBackprop, GuidedGradCam, LayerAttribution, LayerGradCam, Saliency
+from helpers import captum_maps
 from scipy.ndimage import gaussian_filter
 from torch import nn
 from torch.nn import functional
@@ -48,19 +48,6 @@ def assert_same(found, expected, tolerance=1e-9):
     for method, values in expected.items():
         assert np.ptp(np.asarray(values)) > 0, method
         assert np.abs(found[method] - np.asarray(values)).max() <= tolerance * np.abs(np.asarray(values)).max(), method
-
-
-def captum_maps(module, layer, images):
-    x, target = images.clone().requires_grad_(), module(images).argmax(1)
-    cam = LayerGradCam(module, layer).attribute(x, target, relu_attributions=True)
-    guided_cam = GuidedGradCam(module, layer).attribute(x, target, interpolate_mode="bilinear")
-    found = {
-        "gradient": Saliency(module).attribute(x, target).amax(1),
-        "guided_backprop": GuidedBackprop(module).attribute(x, target).amax(1).clamp(min=0),
-        "grad_cam": LayerAttribution.interpolate(cam, x.shape[2:], "bilinear")[:, 0],
-        "guided_grad_cam": guided_cam.amax(1).clamp(min=0),
-    }
-    return {method: values.detach() for method, values in found.items()}
 
 
 @pytest.mark.parametrize("relus", ["separate", "shared", "functional"])

@@ -161,4 +161,4 @@ def test_the_papers_networks_know_a_cup_of_coffee_and_give_tcav_captums_gradient
     layer = net.module.get_submodule(ARCHITECTURES[name].middle)
     theirs = LayerGradientXActivation(net.logits, layer, multiply_by_inputs=False)
     expected = theirs.attribute(image[None].clone().requires_grad_(), target=target).mean(dim=(2, 3))
-    assert tcav.at_layer(net, layer, iter([image]), target) == pytest.approx(expected.numpy(), abs=1e-6)
+    assert tcav.at_layer(net, layer, iter([image]), target) == pytest.approx(expected.cpu().numpy(), abs=1e-6)

@@ -1,7 +1,7 @@
 """Gradient, guided backprop, Grad-CAM and guided Grad-CAM. All explain a class's logit, and none is blurred here."""
 
 from collections.abc import Callable, Collection
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
@@ -51,7 +51,8 @@ def gradient_maps(net: Classifier, images: Tensor, methods: Collection[str], tar
     guided = "guided_backprop" in methods or "guided_grad_cam" in methods
     cam = "grad_cam" in methods or "guided_grad_cam" in methods
     images = images.clone(memory_format=torch.contiguous_format).requires_grad_()
-    with _Guide() as guide, net.watching() if cam else nullcontext([]) as outputs:
+    watching: AbstractContextManager[list[Tensor]] = net.watching() if cam else nullcontext([])
+    with _Guide() as guide, watching as outputs:
         logits = net.logits(images)
     total = logits.gather(1, class_of(logits, target)[:, None]).sum()
 

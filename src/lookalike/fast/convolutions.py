@@ -1,13 +1,14 @@
 """Which way each convolution takes. Whatever is not foreseen here goes to torch as it came."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.grad import conv2d_input
 from torch.overrides import TorchFunctionMode
 
 from lookalike.fast.packed import Packed
@@ -85,7 +86,7 @@ class _Layer:
         if not self._tileable:
             return False
         count = tile_count(images, self.padding[0])
-        outputs = len(images) * np.prod(np.add(images.shape[2:], 2 * self.padding[0] - 2))
+        outputs = len(images) * math.prod(side + 2 * self.padding[0] - 2 for side in images.shape[2:])
         least = _LEAST_TILES_TO_LEARN if self.learning else _LEAST_TILES
         return count >= least and outputs >= _LEAST_OUTPUTS_A_TILE * count
 
@@ -112,7 +113,7 @@ class _Layer:
             padded = functional.pixel_shuffle(self._by_phase(gradient), 2)
             (top, left), (height, width) = self.padding, like.shape[2:]
             return functional.pad(padded, (-left, width + left - padded.shape[3], -top, height + top - padded.shape[2]))
-        return torch.nn.grad.conv2d_input(like.shape, self.weight, gradient, self.stride, self.padding)
+        return conv2d_input(like.shape, self.weight, gradient, self.stride, self.padding)
 
 
 class _Convolve(torch.autograd.Function):

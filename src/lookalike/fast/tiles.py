@@ -12,7 +12,7 @@ Singles = NDArray[np.float32]
 
 #: Channels at a time. Every offset in a tile is then a constant, which lets the compiler use vector instructions.
 LANES = 32
-_TWO, _FOUR, _FIVE, _EIGHT = np.float32([2, 4, 5, 8])  # type: ignore[misc]
+_TWO, _FOUR, _FIVE, _EIGHT = np.float32(2), np.float32(4), np.float32(5), np.float32(8)
 
 _inline = njit(inline="always")
 _parallel = njit(parallel=True, nogil=True, cache=True, fastmath={"contract"})
@@ -58,7 +58,7 @@ def _collect(tile: Singles, start: int, step: int) -> None:
 
 
 @_inline
-def _corner(number: int, height: int, width: int) -> tuple[int, int, int]:
+def _corner(number: np.int64, height: int, width: int) -> tuple[np.int64, ...]:
     """A tile's image, top row and left column, in outputs of this size."""
     down, across = (height + 3) // 4, (width + 3) // 4
     return number // (down * across), number // across % down * 4, number % across * 4

@@ -76,7 +76,7 @@ def _array(images: Tensor) -> tiles.Singles:
 def _run(kernel: Callable[..., None], *arguments: Any) -> None:
     threads = torch.get_num_threads()
     with _one_caller:
-        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
+        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
         kernel(*arguments)
     if torch.get_num_threads() != threads:  # numba starts by setting the OpenMP that it shares with torch.
         torch.set_num_threads(threads)
