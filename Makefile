@@ -30,6 +30,7 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/pip install --quiet --constraint requirements.txt --editable ".[bench]"
 	$(BIN)/python benchmarks/peers.py
+	$(BIN)/python benchmarks/growth.py
 
 lab: $(READY)
 	$(BIN)/jupytext --sync notebooks/*.py

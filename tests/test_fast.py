@@ -135,13 +135,14 @@ def test_threads_may_explain_with_one_classifier_at_once(tiled):
 
 def test_a_programs_thread_count_is_kept_and_memory_does_not_follow_the_masks():
     script = (
-        "import resource, torch; from torch import nn; from lookalike import Classifier, explain\n"
+        "import torch; from torch import nn; from lookalike import Classifier, explain\n"
         "torch.set_num_threads(1)\n"
         "layers = nn.AvgPool2d(80), nn.Conv2d(3, 64, 1), nn.Conv2d(64, 64, 3, 1, 1), nn.Flatten(), nn.Linear(4096, 2)\n"
         "net = Classifier(nn.Sequential(*layers))\n"
         "for masks in (80, 800):\n"
         "    explain(net, torch.rand(3, 640, 640), 'rise', masks=masks, batch_size=8)\n"
-        "    print('\\n', resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024, torch.get_num_threads())"
+        "    peak = int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) // 1024\n"
+        "    print('\\n', peak, torch.get_num_threads())"
     )
     lines = [line.split() for line in output(python("-c", script, CUDA_VISIBLE_DEVICES="")).splitlines()]
     (few, _), (many, threads) = ([int(word) for word in line] for line in lines if len(line) == 2)

@@ -17,6 +17,7 @@ from lookalike.book.kernel import running_kernel
 from lookalike.chapters import front
 from lookalike.errors import LookalikeError, require_known
 from lookalike.pipeline.edition import Edition
+from lookalike.process import TUNING
 from lookalike.progress import announce
 from lookalike.settings import differences
 from lookalike.store.cluster import connected
@@ -79,7 +80,7 @@ def _bind(edition: Edition, work: Path, contents: dict[str, Any], scripts: Path)
     config["sphinx"]["config"]["html_theme_options"]["announcement"] = str(front.banner(edition))
     (work / "_config.yml").write_text(yaml.safe_dump(config))
 
-    jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    jupyter_book = [sys.executable, "-c", f"{TUNING}; from jupyter_book.cli.main import main; main()"]
     done = subprocess.run([*jupyter_book, "build", "-W", "--keep-going", "-q", work], capture_output=True, text=True)
     if done.returncode:
         raise LookalikeError(f"Jupyter Book failed:\n{done.stderr[:3000]}")

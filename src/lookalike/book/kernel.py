@@ -9,13 +9,12 @@ from typing import Any, Self
 from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.manager import KernelManager
 
-from lookalike.process import tune_process
+from lookalike.process import TUNING, tune_process
 
 _ARGUMENTS = (
     "--log-level=CRITICAL",  # Being shut down can log an error.
     "--HistoryManager.enabled=False",
-    # altair imports jsonschema, which spends seconds on this optional parser of addresses if JupyterLab brought it.
-    "--IPKernelApp.exec_lines=import sys; sys.modules['rfc3987_syntax'] = None",
+    f"--IPKernelApp.exec_lines={TUNING}",
 )
 _PATIENCE = 120  # seconds, for it to start
 

@@ -43,6 +43,7 @@ def _evaluation_passes(edition: Edition) -> int:
 
 @torch.no_grad()
 def _rate(net: Classifier) -> float:
+    net = net.tuned()
     batch = net.prepare(torch.zeros(1, 3, 8, 8))
     batch = batch.repeat(batch_size_for(batch), 1, 1, 1)
     net.logits(batch).cpu()  # The first pass also prepares the kernels.
