@@ -61,7 +61,7 @@ def gradient_maps(name, count, size):
         "captum",
         lambda: torch.cat([captum(part) for part in images.split(batch)], dim=1),
         lambda: explain(net, images, GRADIENT_METHODS).values(),
-        1e-2,  # In single precision, a ReLU near 0 can fall either way.
+        3e-2,  # In single precision a ReLU near 0 can fall either way, and one such can move a gradient by 1%.
     )
 
 
@@ -85,7 +85,7 @@ def score_cam(name, size):
     def peer():
         with ScoreCAM(peers_network(name), [last_stage(name)]) as method:
             method.batch_size = batch
-            return method(image)
+            return method(image, targets=None)
 
     theirs, (found, own) = timed(peer)[1], timed(lambda: explain(net, image, "score_cam")["score_cam"])
     require_same(work, [score_cam_by_loop(name, image, int(net.logits(image).argmax()))], found, 1e-3)

@@ -13,7 +13,9 @@ from lookalike.stats.design import fit_design
 from lookalike.toolbox import run_in
 
 PEER = """
-import json, pathlib, polars as pl
+import json, pathlib, sys
+sys.path.append("more")
+import polars as pl
 from pymer4.models import lmer
 found = []
 for path in sorted(pathlib.Path().glob("*.parquet")):
@@ -44,21 +46,23 @@ def trials(images, copies, seed):
     return pl.DataFrame(names | levels | {"score": score})
 
 
-def models(outcomes, runs):
-    """For each outcome, our model of 5,500 trials, and the paper's of those of all runs stacked."""
-    jobs = [(trials(250, runs if paper else 1, seed), paper) for seed in range(outcomes) for paper in (False, True)]
+def models(outcomes, images, runs):
+    """For each outcome, our model of the trials, and the paper's of those of all runs stacked."""
+    jobs = [(trials(images, runs if paper else 1, seed), paper) for seed in range(outcomes) for paper in (False, True)]
     prefix = session.r_prefix()
 
     def ours():
         while session._idle:
             session._idle.pop().close()
-        fits = session.fit_each(lambda job: fit_design(job[0], {"group": "a", "label": "no"}, job[1]), jobs, "Fitting")
-        return [fit["coefficients"]["t"] for fit in fits]
+        return session.fit_each(lambda job: fit_design(job[0], {"group": "a", "label": "no"}, job[1]), jobs, "Fitting")
 
     with tempfile.TemporaryDirectory() as folder:
+        run_in(prefix, ["python", "-I", "-m", "pip", "install", "--target=more", "pyarrow"], Path(folder))  # for fit()
         for number, (table, paper) in enumerate(jobs):
             table.write_parquet(Path(folder, f"{number:03}-{paper}.parquet"))
         printed, theirs = timed(lambda: run_in(prefix, ["python", "-I", "-c", PEER], Path(folder)))
-    (found, own), work = timed(ours), f"{len(jobs)} mixed models of 5,500 and {5500 * runs:,} rows"
-    require_same(work, json.loads(printed.splitlines()[-1]), found, 1e-2)
+    (fits, own), work = timed(ours), f"{len(jobs)} mixed models of {22 * images:,} and {22 * images * runs:,} rows"
+    pairs = zip(json.loads(printed.splitlines()[-1]), fits, strict=True)
+    whole = [(t, fit["coefficients"]["t"]) for t, fit in pairs if not fit["notes"]]  # pymer4 simplifies nothing.
+    require_same(work, *zip(*whole, strict=True), 1e-2)
     report(work, "pymer4's `fit()`", theirs, own)

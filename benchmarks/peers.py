@@ -34,8 +34,9 @@ ROWS = [
     (same_masks, "resnet50", 100, 224, (1200, 1600)),
     (scores, 1),
     (scores, 10),
-    (models, 8, 2),
-    (models, 2, 10),
+    (models, 12, 25, 2),
+    (models, 8, 250, 2),
+    (models, 2, 250, 10),
 ]
 
 os.environ["CUDA_VISIBLE_DEVICES"] = ""  # The peers run on the CPU.

@@ -1,9 +1,10 @@
 """Time to 90% on CrohnIPI, beside a plain torchvision loop with the same recipe. It needs LOOKALIKE_DATA.
 
-    .venv/bin/python benchmarks/training.py [epochs=2 ...]
+    .venv/bin/python benchmarks/training.py [--sampled] [epochs=4 ...]
 
 All of ResNet34 learns from folds 3 to 5, and must then be right on 90% of fold 2. Both clocks run from the
-files to the trained weights. Fold 1 is tested afterwards.
+files to the trained weights. Fold 1 is tested afterwards. With --sampled, the plain loop's time is scaled up from a
+few of its batches, and it is taken to need as many epochs.
 """
 
 import os
@@ -19,7 +20,7 @@ os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 import torch
 from PIL import Image
-from racing import HEADING, plain_network, report
+from racing import HEADING, plain_network, report, timed
 from torch.utils.data import DataLoader
 from torchvision.transforms import v2
 
@@ -28,11 +29,11 @@ from lookalike.networks import MEAN, STD
 from lookalike.settings import parse_changes
 from lookalike.training import learning_rate
 
-GOAL = 0.9
-RECIPE = {"runs": 1, "epochs": 1, "schedule": "cosine", "rate": 6e-4}
+GOAL, SAMPLED_BATCHES = 0.9, 5
+RECIPE = {"runs": 1, "epochs": 3, "schedule": "cosine", "rate": 3e-4}
 
 
-def plain_loop(edition):
+def plain_loop(edition, sampled):
     settings, images, size = edition.settings, edition.materials.learning, edition.settings.size
     read = v2.Compose([v2.Resize((size, size)), v2.ToImage(), v2.ToDtype(torch.float32, True), v2.Normalize(MEAN, STD)])
     turn = v2.Compose([v2.RandomHorizontalFlip(), lambda image: image.rot90(random.randrange(4), (1, 2))])
@@ -54,14 +55,24 @@ def plain_loop(edition):
     start, network = time.perf_counter(), plain_network("resnet34")
     network.fc = torch.nn.Linear(512, 2)
     optimiser = torch.optim.AdamW(network.parameters(), settings.rate)
-    batches = loader(images.filter(split="training"), learning=True)
-    for epoch in range(settings.epochs):
+    training, validation = images.filter(split="training"), images.filter(split="validation")
+
+    def fit(epoch, table):
+        batches = loader(table, learning=True)
         for step, (x, y) in enumerate(batches):
             optimiser.param_groups[0]["lr"] = learning_rate(settings, epoch + (step + 0.5) / len(batches))
             optimiser.zero_grad()
             torch.nn.functional.cross_entropy(network.train()(x), y).backward()
             optimiser.step()
-        reached = accuracy(images.filter(split="validation"))
+
+    if sampled:
+        fit(0, training[: settings.batch])  # The first step also prepares the kernels.
+        some = SAMPLED_BATCHES * settings.batch
+        learning, testing = timed(lambda: fit(0, training[:some]))[1], timed(lambda: accuracy(validation[:some]))[1]
+        return settings.epochs * (learning * len(training) + testing * len(validation)) / some
+    for epoch in range(settings.epochs):
+        fit(epoch, training)
+        reached = accuracy(validation)
     seconds = time.perf_counter() - start
     return judged("The plain loop", reached, accuracy(edition.materials.images), seconds)
 
@@ -79,8 +90,9 @@ def judged(who, reached, tested, seconds):
     return seconds
 
 
+sampled, changes = "--sampled" in sys.argv, [word for word in sys.argv[1:] if word != "--sampled"]
 with tempfile.TemporaryDirectory() as os.environ["LOOKALIKE_STORE"]:
-    edition = Edition("crohnipi", "paper", **RECIPE | parse_changes(sys.argv[1:]))
-    own, theirs = ours(edition), plain_loop(edition)
+    edition = Edition("crohnipi", "paper", **RECIPE | parse_changes(changes))
+    own, theirs = ours(edition), plain_loop(edition, sampled)
 print(HEADING)
-report(f"Training to 90% on CrohnIPI, {edition.settings.size} px", "a plain torchvision loop", theirs, own)
+report(f"Training to 90% on CrohnIPI, {edition.settings.size} px", "a plain loop" + ", sampled" * sampled, theirs, own)

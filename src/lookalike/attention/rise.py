@@ -91,5 +91,5 @@ def rise(
     fill = image.mean(dim=(1, 2), keepdim=True) if variant.rise_fill == "mean" else None
     total = torch.zeros(masks.shape, dtype=torch.float64, device=image.device)
     for shown, scores in masked_scores(score, image, masks, masks.count, fill, batch_size):
-        total += torch.tensordot(scores, shown.double(), dims=1)
+        total += torch.tensordot(scores.to(shown), shown, dims=1)
     return total / masks.count
