@@ -11,7 +11,7 @@ permissions:
 jobs:
   build:
     runs-on: ubuntu-latest
-    timeout-minutes: 120
+    timeout-minutes: 180
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -25,11 +25,12 @@ jobs:
             ~/.cache/lookalike
             ~/.cache/huggingface
           key: tools-${{ hashFiles('requirements.txt', 'src/lookalike/stats/session.py', 'src/lookalike/book/assets.py') }}
-      - name: Lint, test, and build the phantom
+      - name: Lint, test and build
         run: bash .ci/run
       - name: Build the site, which opens on the real-data edition
         if: github.event_name == 'push'
         run: |
+          make book
           make book STUDY=osie
           .venv/bin/lookalike site _build/osie _build/phantom --out _build/site
       - uses: actions/upload-pages-artifact@v3

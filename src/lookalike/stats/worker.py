@@ -23,7 +23,8 @@ def serve(helpers: str) -> None:
         return {name: list(column) for name, column in frame.items()}
 
     def fit(formula: str, data: Any) -> tuple[Any, list[str]]:
-        model = lmer(ro.Formula(formula), data=data, control=r["control"])
+        # The arguments are R's already, and the wrapper that converts them would load all of pymer4.
+        model = lmer.__wrapped__(ro.Formula(formula), data=data, control=r["control"])
         return model, list(r["troubles"](model))
 
     def answer(request: dict[str, Any]) -> dict[str, Any]:
