@@ -107,6 +107,22 @@ def test_a_study_with_its_own_weights_and_maps(own_study):
     assert likeness.scores.filter(method="gradient")["nss"].count() == 48
 
 
+def test_scoring_in_chunks_changes_nothing_even_where_a_chunk_has_no_map(own_study, monkeypatch):
+    own_study.with_name("maps").mkdir()
+    for i in (0, 5):
+        np.save(own_study.with_name("maps") / f"im{i}.npy", np.random.default_rng(i).random((6, 10)))
+    append(own_study, '[maps]\nmine = "maps"')
+
+    def tables():
+        likeness = Edition(own_study, "smoke").likeness
+        return [table.sort("image", "observer", "method") for table in (likeness.scores, likeness.probed_trials)]
+
+    whole = tables()
+    monkeypatch.setattr("lookalike.pipeline.likeness.CHUNK", 2)
+    assert all(found.equals(expected) for found, expected in zip(tables(), whole, strict=True))
+    assert whole[1]["sauc"].count() == 12
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "cause"),
     [
